@@ -1,0 +1,94 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// Duration is a positive span of time, written as 90m, 1h30m or 7d.
+type Duration time.Duration
+
+var days = regexp.MustCompile(`^(\d{1,4})d(\d.*)?$`)
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (d *Duration) UnmarshalText(text []byte) error {
+	spelt := string(text)
+	if m := days.FindStringSubmatch(spelt); m != nil {
+		n, _ := strconv.Atoi(m[1]) // The pattern admits only small numbers.
+		spelt = strconv.Itoa(24*n) + "h" + m[2]
+	}
+	span, err := time.ParseDuration(spelt)
+	if err != nil || span <= 0 {
+		return fmt.Errorf("%q is not a positive duration: write it as 90m, 1h30m or 7d", text)
+	}
+	*d = Duration(span)
+	return nil
+}
+
+// Std returns d as the standard library's type.
+func (d Duration) Std() time.Duration { return time.Duration(d) }
+
+// Pattern is a regular expression in Go's syntax that matches anywhere in a
+// text, unless it is anchored with ^ and $. The zero Pattern matches nothing.
+type Pattern struct{ re *regexp.Regexp }
+
+// maxPatternSize bounds the cost of a pattern that a repository supplies.
+const maxPatternSize = 512
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (p *Pattern) UnmarshalText(text []byte) error {
+	switch {
+	case len(text) == 0:
+		return errors.New(`the pattern is empty: "." matches everything`)
+	case len(text) > maxPatternSize:
+		return fmt.Errorf("the pattern has %d bytes; the limit is %d", len(text), maxPatternSize)
+	}
+	re, err := regexp.Compile(string(text))
+	if wrong, ok := errors.AsType[*syntax.Error](err); ok {
+		hint := ""
+		if wrong.Code == syntax.ErrMissingRepeatArgument {
+			hint = ` (write ".*" for any text)`
+		}
+		return fmt.Errorf("%q is not a regular expression: %s%s", text, wrong.Code, hint)
+	}
+	p.re = re
+	return err
+}
+
+// MatchString reports whether the pattern matches in s.
+func (p Pattern) MatchString(s string) bool { return p.re != nil && p.re.MatchString(s) }
+
+// Regexp returns the compiled pattern, which is nil for the zero Pattern.
+func (p Pattern) Regexp() *regexp.Regexp { return p.re }
+
+func matchesAny(patterns []Pattern, s string) bool {
+	return slices.ContainsFunc(patterns, func(p Pattern) bool { return p.MatchString(s) })
+}
+
+// Team is a GitHub team, written as "org/team". The zero Team names none.
+type Team struct {
+	Org  string
+	Slug string
+}
+
+var teamPattern = regexp.MustCompile(`^@?([\w-]+)/([\w.-]+)$`)
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (t *Team) UnmarshalText(text []byte) error {
+	m := teamPattern.FindStringSubmatch(string(text))
+	if m == nil {
+		return fmt.Errorf("%q is not a team: write it as org/team, as in the team's URL", text)
+	}
+	*t = Team{Org: m[1], Slug: m[2]}
+	return nil
+}
+
+// IsZero reports whether t names no team.
+func (t Team) IsZero() bool { return t == Team{} }
+
+func (t Team) String() string { return t.Org + "/" + t.Slug }
