@@ -1,0 +1,218 @@
+// Package gotest reads the failures in the output of go test: failed tests and
+// subtests, panics, data races, timeouts and packages that did not compile. It
+// understands plain, -v and -json output, and gotestsum's summary.
+package gotest
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/scalewarden/scalewarden/internal/formats/logline"
+)
+
+// Kind is the way in which a test or a package failed.
+type Kind string
+
+// The kinds of failure.
+const (
+	Failed      Kind = "failed"
+	Panicked    Kind = "panicked"
+	Raced       Kind = "raced"
+	TimedOut    Kind = "timed out"
+	BuildFailed Kind = "build failed"
+)
+
+// A Failure is a test that failed, or a package that failed outside any test.
+type Failure struct {
+	Package string // Empty if the output ends before the package's result.
+	Name    string // Empty if the package failed outside any test.
+	Kind    Kind
+	// Location is FILE:LINE of the message.
+	Location string
+	// Message is the part of the test's output that most likely says why it
+	// failed. It is empty for a test that only runs a Ginkgo suite.
+	Message logline.Lines
+	// Heading is the line that announces the failure.
+	Heading logline.Line
+}
+
+// ParseOutput picks the message out of one test's output, as converters to
+// JUnit store it, and sets Kind, Location and Message. It reports whether the
+// output has go test's form.
+func ParseOutput(output logline.Lines) (Failure, bool) {
+	var t transcript
+	for _, l := range output {
+		if !t.extend(l) {
+			t.begin(l)
+		}
+	}
+	best := t.best()
+	return Failure{Kind: best.kind, Location: best.location, Message: best.message()}, len(best.lines) > 0
+}
+
+// A weight says how likely an entry is to explain a failure. The output does
+// not tell t.Log from t.Error, so the words must.
+type weight int
+
+const (
+	chatter weight = iota
+	complaint
+	crash // Often follows from an assertion that did not stop the test.
+	assertion
+	race // The detector's report is why the test's own checks fail.
+)
+
+// An entry is the text of one call of t.Log or t.Error, or one report of the
+// runtime, the race detector or the compiler.
+type entry struct {
+	kind     Kind
+	location string
+	indent   int
+	lines    logline.Lines
+	length   int // The lines read, of which only the first are kept.
+}
+
+var (
+	logEntry     = regexp.MustCompile(`^\s+([\w./@+-]+\.go:\d+):(?: |$)`)
+	compileError = regexp.MustCompile(`^(?:vet: )?(\S+\.go:\d+):\d+: `)
+	frame        = regexp.MustCompile(`^\s+(\S+\.go:\d+)(?: \+0x[0-9a-f]+)?$`)
+	runtimeFile  = regexp.MustCompile(`(?:^|/src/)(?:runtime|testing|reflect|sync|internal/\w+|time)/[\w/]+\.go:|_testmain\.go`)
+	complains    = regexp.MustCompile(`(?i)\b(?:fail(?:s|ed|ure)?|err(?:or)?s?|(?:un)?expected|want(?:ed)?|got|cannot|can't|could ?n[o']t|did ?n[o']t|unable|never|time(?:d )?out|deadline|mismatch|should|invalid|not found|refused|missing)\b`)
+	// A logger that writes through t.Log adds its own time or level.
+	routine = regexp.MustCompile(`(?i)retry|trying again|will try|waiting|\d\d:\d\d:\d\d.{0,20}\t[A-Z]+\t|"level"|level=`)
+)
+
+// newEntry returns the entry that begins with l, or nil if none does.
+func newEntry(l logline.Line) *entry {
+	e := &entry{kind: Failed, indent: logline.Indent(l.Text)}
+	switch text := l.Text[e.indent:]; {
+	case strings.HasPrefix(text, "panic: test timed out after "):
+		e.kind = TimedOut
+	case e.indent == 0 && (strings.HasPrefix(text, "panic: ") || strings.HasPrefix(text, "fatal error: ")):
+		e.kind = Panicked
+	case text == "WARNING: DATA RACE":
+		e.kind = Raced
+	case strings.HasPrefix(text, "Error Trace:"):
+		e.indent-- // Testify's other fields stand level with this one.
+	case !strings.Contains(text, ".go:"):
+		return nil
+	default:
+		m := logEntry.FindStringSubmatch(l.Text)
+		if m == nil {
+			if m = compileError.FindStringSubmatch(l.Text); m == nil {
+				return nil
+			}
+			e.kind = BuildFailed
+		}
+		e.location = logline.Clip(m[1])
+	}
+	e.lines = e.lines.Add(l)
+	return e
+}
+
+// maxReportLines is how far a panic's or a race's report is followed.
+const maxReportLines = 60
+
+// extend adds l to the entry if it belongs there.
+func (e *entry) extend(l logline.Line) bool {
+	text := strings.TrimSpace(l.Text)
+	if strings.HasPrefix(text, "--- ") && resultLine.MatchString(text) || strings.HasPrefix(l.Text, "=== ") || strings.HasPrefix(l.Text, "FAIL") {
+		return false
+	}
+	switch e.kind {
+	case Failed:
+		if logline.Indent(l.Text) <= e.indent {
+			return false
+		}
+	case BuildFailed:
+		if logline.Indent(l.Text) == 0 && !compileError.MatchString(l.Text) {
+			return false
+		}
+	default:
+		if e.length >= maxReportLines || text == "==================" || strings.HasPrefix(text, "exit status ") {
+			return false
+		}
+		if m := frame.FindStringSubmatch(l.Text); m != nil && e.location == "" && !runtimeFile.MatchString(m[1]) {
+			e.location = logline.Clip(m[1])
+		}
+	}
+	e.length++
+	e.lines = e.lines.Add(l)
+	return true
+}
+
+func (e *entry) weight() weight {
+	if len(e.lines) == 0 {
+		return chatter
+	}
+	first := e.lines[0].Text
+	switch {
+	case e.kind == Raced:
+		return race
+	case e.kind != Failed:
+		return crash
+	case strings.Contains(e.lines[:min(2, len(e.lines))].String(), "Error Trace:"):
+		return assertion
+	case strings.HasSuffix(first, ": ") || strings.HasSuffix(first, ":") || !routine.MatchString(first):
+		if complains.MatchString(e.lines[:min(3, len(e.lines))].String()) {
+			return complaint
+		}
+	}
+	return chatter
+}
+
+// message returns the entry's lines from the first that says something.
+// Testify begins with a bare location and a stack.
+func (e *entry) message() logline.Lines {
+	if e.weight() == assertion {
+		for i, l := range e.lines {
+			if strings.HasPrefix(strings.TrimSpace(l.Text), "Error:") {
+				return e.lines[i:].Trim()
+			}
+		}
+	}
+	return e.lines.Trim()
+}
+
+// A transcript is what is kept of one test's output: the entry being read and
+// the most telling one before it.
+type transcript struct {
+	open   *entry
+	chosen *entry
+	weight weight
+}
+
+// extend reports whether l continues the open entry, and closes that if not.
+func (t *transcript) extend(l logline.Line) bool {
+	if t.open != nil && t.open.extend(l) {
+		return true
+	}
+	t.close()
+	return false
+}
+
+// begin reports whether l begins an entry.
+func (t *transcript) begin(l logline.Line) bool {
+	t.close()
+	t.open = newEntry(l)
+	return t.open != nil
+}
+
+// close keeps the first of the weightiest entries, or else the last one.
+func (t *transcript) close() {
+	if t.open == nil {
+		return
+	}
+	if w := t.open.weight(); w > t.weight || t.weight == chatter {
+		t.chosen, t.weight = t.open, w
+	}
+	t.open = nil
+}
+
+func (t *transcript) best() *entry {
+	t.close()
+	if t.chosen == nil {
+		return &entry{kind: Failed}
+	}
+	return t.chosen
+}
