@@ -15,10 +15,6 @@ type CrossRun struct {
 	// Grounds are the reasons for the verdict, strongest first. The first
 	// stands on its own, and belongs beside the verdict.
 	Grounds []Ground `json:"grounds,omitempty"`
-	// RetestHelps reports whether running the job again, unchanged, has a
-	// fair chance of passing. Where there is a verdict, a retest is advised
-	// only when this is set.
-	RetestHelps bool `json:"retestHelps,omitempty"`
 	// RelatedRuns bear on this failure, the most telling first. It is empty,
 	// not nil, when history was consulted and had none.
 	RelatedRuns []RelatedRun `json:"relatedRuns,omitzero"`
@@ -93,8 +89,8 @@ type Collision struct {
 	// Pool then names what the other runs were holding.
 	Project string `json:"project,omitempty"`
 	Pool    string `json:"pool,omitempty"`
-	// At is the moment of the failure.
-	At time.Time `json:"at"`
+	// At is the moment of the failure. It is zero when the log has no times.
+	At time.Time `json:"at,omitzero"`
 	// Others are the other runs, the one that started last first.
 	Others []RunRef `json:"others"`
 }
@@ -158,3 +154,33 @@ type EarlierRun struct {
 	// Summary is its cause in one sentence.
 	Summary string `json:"summary"`
 }
+
+// Ref returns the reference by which other diagnoses name r.
+func (r Run) Ref() RunRef {
+	ref := RunRef{Job: r.Job, BuildID: r.BuildID, URL: r.URL, Started: r.Started, Finished: r.Finished}
+	if r.PR != 0 {
+		ref.PR = ident.Thread{Repo: r.Repo, Number: r.PR}
+	}
+	return ref
+}
+
+// Is reports whether r and other are the same run.
+func (r Run) Is(other Run) bool { return r.Job == other.Job && r.BuildID == other.BuildID }
+
+// Record is what is remembered of a run's diagnosis, to be compared with later ones.
+type Record struct {
+	Run
+	// Category is empty while the run is in progress.
+	Category    Category
+	Fingerprint string
+	// FailedTests are the names of the tests that failed.
+	FailedTests []string
+	// TestsKnown is set when the run reached its tests and FailedTests is complete.
+	TestsKnown bool
+	Teardown   TeardownResult
+	// Leaked names what the teardown left behind.
+	Leaked []string
+}
+
+// InProgress reports whether nothing records that r has ended.
+func (r Run) InProgress() bool { return r.Result == "" && r.Finished.IsZero() }
