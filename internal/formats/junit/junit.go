@@ -55,6 +55,27 @@ type Report struct {
 	Skipped int
 }
 
+// Size returns about how many bytes of memory the report holds, so that a caller
+// with many files can bound their sum.
+func (r Report) Size() int {
+	size := 0
+	for _, c := range r.Cases {
+		size += c.size()
+	}
+	return size
+}
+
+func (c Case) size() int {
+	const caseOverhead, lineOverhead = 200, 24
+	size := caseOverhead + len(c.Class) + len(c.Name) + len(c.File) + len(c.Type) + len(c.Message)
+	for _, lines := range []logline.Lines{c.Text, c.Output} {
+		for _, l := range lines {
+			size += lineOverhead + len(l.Text)
+		}
+	}
+	return size
+}
+
 func (c Case) failed() bool { return c.Status >= Failed }
 
 type testID struct{ suite, class, name string }

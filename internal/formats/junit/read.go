@@ -30,7 +30,6 @@ const (
 	fullTextBudget = 16 << 20  // After this much in all, each case keeps only briefText.
 	briefText      = 512
 	maxKept        = 48 << 20 // Names and text in all. Reading stops here.
-	lineOverhead   = 24       // The size of a logline.Line.
 )
 
 // ErrNotJUnit is returned for a file that does not begin with a test suite.
@@ -209,7 +208,7 @@ func (p *parser) endCase() {
 	p.current = nil
 	switch {
 	case c.failed():
-		c.Text, c.Output = p.lines(&p.text), p.lines(&p.output)
+		c.Text, c.Output = p.text.lines(), p.output.lines()
 	case c.Status == Skipped:
 		p.report.Skipped++
 		c.Message = cmp.Or(c.Message, logline.Clip(p.text.lines().Trim().String()))
@@ -217,7 +216,7 @@ func (p *parser) endCase() {
 			return
 		}
 	}
-	p.kept += len(c.Class) + len(c.Name) + len(c.File) + len(c.Type) + len(c.Message)
+	p.kept += c.size()
 	p.report.Cases = append(p.report.Cases, c)
 }
 
@@ -225,14 +224,7 @@ func (p *parser) endCase() {
 // reports a test that wrote no JUnit of its own.
 func (p *parser) addSuiteOutput() {
 	if cases := p.report.Cases[p.suiteStart:]; len(cases) == 1 && cases[0].failed() && len(cases[0].Output) == 0 {
-		cases[0].Output = p.lines(&p.output)
+		cases[0].Output = p.output.lines()
+		p.kept += cases[0].size()
 	}
-}
-
-func (p *parser) lines(e *excerpt) logline.Lines {
-	lines := e.lines()
-	for _, l := range lines {
-		p.kept += len(l.Text) + lineOverhead
-	}
-	return lines
 }

@@ -21,12 +21,20 @@ const (
 
 // A Document is the text of a decoded file.
 type Document struct {
-	lines map[string]int
+	lines map[string][]int
 }
 
 // Line returns the first line on which the string stands as a key or a value,
 // or 0 if it is empty or absent.
-func (d *Document) Line(value string) int { return d.lines[value] }
+func (d *Document) Line(value string) int {
+	if lines := d.lines[value]; len(lines) > 0 {
+		return lines[0]
+	}
+	return 0
+}
+
+// Lines returns the line of each place where the string stands.
+func (d *Document) Lines(value string) []int { return d.lines[value] }
 
 // Decode reads JSON from r into v, as json.Unmarshal does. If the text is cut
 // off, malformed or over a limit, v gets the values before that point and the
@@ -34,7 +42,7 @@ func (d *Document) Line(value string) int { return d.lines[value] }
 func Decode(r io.Reader, v any) (*Document, error) {
 	data, readErr := io.ReadAll(io.LimitReader(r, MaxBytes+1))
 	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
-	doc := &Document{lines: map[string]int{}}
+	doc := &Document{lines: map[string][]int{}}
 	sound, err := doc.index(data)
 	if len(sound) > 0 {
 		if typeErr := json.Unmarshal(sound, v); err == nil && typeErr != nil {
@@ -75,8 +83,8 @@ func (d *Document) index(data []byte) (sound []byte, err error) {
 		offset = next
 
 		text, isString := token.(string)
-		if text != "" && d.lines[text] == 0 {
-			d.lines[text] = line
+		if text != "" {
+			d.lines[text] = append(d.lines[text], line)
 		}
 		switch token {
 		case json.Delim('{'):
