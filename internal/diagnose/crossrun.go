@@ -27,6 +27,9 @@ type CrossRun struct {
 	KnownIssue *Issue `json:"knownIssue,omitempty"`
 	// NewIssueURL opens a prefilled issue, where no known one was found.
 	NewIssueURL string `json:"newIssueUrl,omitempty"`
+	// OnIssue is set when the run was asked about on an issue. It says, in a
+	// sentence or two, whether it shows the failure that the issue is about.
+	OnIssue string `json:"onIssue,omitempty"`
 	// Earlier compares the run with those linked before it on a flake issue.
 	Earlier []EarlierRun `json:"earlierRuns,omitempty"`
 }

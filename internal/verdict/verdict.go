@@ -228,7 +228,7 @@ func (j judge) filesGround() diagnose.Ground {
 		return ground("The PR's files were not checked.")
 	case j.touch.reach != untouched:
 		return j.touch.ground()
-	case j.Changes.kind() != anyCode || j.Changes.Incomplete || len(j.d.SourceFiles) == 0:
+	case j.Changes.kind() != anyCode || j.Changes.Incomplete || len(sources(j.d)) == 0:
 		return j.Changes.ground()
 	}
 	return ground("The PR changes neither the failing file nor its package.")
