@@ -1,0 +1,65 @@
+// Package pattern matches many regular expressions against many lines quickly.
+//
+// A Filter finds the few lines that hold a literal which some pattern requires,
+// and Pattern.Match then decides each of them in one table look-up for each byte.
+// Package regexp, which is far slower, is only asked for the captures of the
+// lines that end up being shown.
+package pattern
+
+import (
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"sync"
+)
+
+// Pattern is a regular expression for one line, in the syntax of package regexp.
+// It is safe for concurrent use. Most patterns never meet a line that could match,
+// so each compiles itself only when it is first needed.
+type Pattern struct {
+	tree     *syntax.Regexp
+	literals []literal
+	program  func() *syntax.Prog
+	regexp   func() *regexp.Regexp
+	dfas     sync.Pool
+}
+
+// Compile parses a regular expression.
+func Compile(expr string) (*Pattern, error) {
+	tree, err := syntax.Parse(expr, syntax.Perl)
+	if err != nil {
+		return nil, err
+	}
+	p := &Pattern{tree: tree, literals: requiredLiterals(tree)}
+	p.regexp = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+	p.program = sync.OnceValue(func() *syntax.Prog {
+		program, _ := syntax.Compile(tree.Simplify()) // It fails on no tree that parsed.
+		return program
+	})
+	p.dfas.New = func() any { return newDFA(p.program()) }
+	return p, nil
+}
+
+// Filterable reports whether every match of p holds one of a few literals of at
+// least MinLiteral bytes. Only such a pattern can be part of a Filter.
+func (p *Pattern) Filterable() bool { return len(p.literals) > 0 }
+
+// Size is the number of instructions in the compiled pattern. The worst-case cost
+// of matching a byte is proportional to it.
+func (p *Pattern) Size() int { return len(p.program().Inst) }
+
+// Groups returns the names of the named groups.
+func (p *Pattern) Groups() []string {
+	return slices.DeleteFunc(p.tree.CapNames(), func(name string) bool { return name == "" })
+}
+
+// Regexp returns the pattern as package regexp compiles it.
+func (p *Pattern) Regexp() *regexp.Regexp { return p.regexp() }
+
+// Match reports whether line, which must hold no line feed, contains a match.
+func (p *Pattern) Match(line []byte) bool {
+	d := p.dfas.Get().(*dfa)
+	matched := d.match(line)
+	p.dfas.Put(d)
+	return matched
+}

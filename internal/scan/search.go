@@ -1,0 +1,94 @@
+package scan
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"slices"
+	"sync"
+	"unsafe"
+
+	"github.com/scalewarden/scalewarden/internal/formats/logline"
+	"github.com/scalewarden/scalewarden/internal/pattern"
+	"github.com/scalewarden/scalewarden/internal/signature"
+)
+
+// A chunk is a run of whole lines, each with its line feed, and what was found in them.
+type chunk struct {
+	text []byte
+
+	// searched guards text, which the search cleans, and the fields below.
+	searched sync.WaitGroup
+	lines    int
+	marks    []mark
+	found    []int
+}
+
+// A mark is a line that triggers a reader or matches a signature.
+type mark struct {
+	// index counts the chunk's lines from 0; start and end are the line's bounds in its text.
+	index, start, end int
+	// The chunk's found[readersFrom:hitsFrom] are the readers that the line triggers,
+	// and found[hitsFrom:hitsTo] the patterns of the signatures that it matches.
+	readersFrom, hitsFrom, hitsTo int
+}
+
+// A searcher looks for signatures and triggers together. It is safe for concurrent use.
+type searcher struct {
+	signatures *signature.Set
+	// The filter's patterns are the signatures' and then, from firstTrigger, the triggers.
+	filter       *pattern.Filter
+	firstTrigger int
+	readerOf     []int
+}
+
+func newSearcher(opts Options) *searcher {
+	patterns := slices.Clone(opts.Signatures.Patterns())
+	s := &searcher{signatures: opts.Signatures, firstTrigger: len(patterns)}
+	for i, reader := range opts.Readers {
+		for _, trigger := range reader.Triggers() {
+			p, err := pattern.Compile(regexp.QuoteMeta(trigger))
+			if err != nil || !p.Filterable() {
+				panic(fmt.Sprintf("scan: trigger %q of %T is not text of at least %d bytes", trigger, reader, pattern.MinLiteral))
+			}
+			patterns = append(patterns, p)
+			s.readerOf = append(s.readerOf, i)
+		}
+	}
+	s.filter = pattern.NewFilter(patterns)
+	return s
+}
+
+var lineFeed = []byte{'\n'}
+
+// search cleans the text of c and marks its lines.
+func (s *searcher) search(c *chunk) {
+	text, marks, found := clean(c.text), c.marks[:0], c.found[:0]
+	index, counted := 0, 0
+	for line := range s.filter.Candidates(text) {
+		split, _ := slices.BinarySearch(line.Patterns, s.firstTrigger)
+		m := mark{start: line.Start, end: line.End, readersFrom: len(found)}
+		for _, p := range line.Patterns[split:] {
+			found = append(found, s.readerOf[p-s.firstTrigger])
+		}
+		m.hitsFrom = len(found)
+		if split > 0 {
+			found = s.signatures.Confirm(found, withoutStamp(text[line.Start:line.End]), line.Patterns[:split])
+		}
+		if m.hitsTo = len(found); m.hitsTo == m.readersFrom {
+			continue
+		}
+		m.index = index + bytes.Count(text[counted:line.Start], lineFeed)
+		index, counted = m.index+1, line.End+1
+		marks = append(marks, m)
+	}
+	c.text, c.marks, c.found = text, marks, found
+	c.lines = index + bytes.Count(text[counted:], lineFeed)
+}
+
+// withoutStamp is logline.Strip for bytes. It spares a flood a copy of every line;
+// the string that aliases them does not outlive the call.
+func withoutStamp(line []byte) []byte {
+	rest := logline.Strip(unsafe.String(unsafe.SliceData(line), len(line)))
+	return line[len(line)-len(rest):]
+}
