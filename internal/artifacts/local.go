@@ -20,11 +20,11 @@ const StdinName = "stdin"
 
 // FromFS returns a run over the files of fsys, with the default limits and no links.
 func FromFS(fsys fs.FS) *Run {
-	return &Run{opener: New(Options{}), store: folderStore("", fsys), dir: Location{Scheme: Local}}
+	return &Run{opener: New(Options{}), Links: Links{store: folderStore("", fsys), dir: Location{Scheme: Local}}}
 }
 
 func (o *Opener) openLocal(target string) (*Run, error) {
-	run := &Run{opener: o, dir: Location{Scheme: Local}}
+	run := &Run{opener: o, Links: Links{dir: Location{Scheme: Local}}}
 	if target == "-" {
 		if o.opts.Stdin == nil {
 			return nil, errors.New("this command does not read standard input")

@@ -135,7 +135,7 @@ func (o *Opener) remoteRun(link Link) (*Run, error) {
 	if o.opts.Allow.allowsSite(link.Browser) {
 		sites.Browser = link.Browser
 	}
-	return &Run{opener: o, store: store, dir: link.Location, sites: sites}, nil
+	return &Run{opener: o, Links: Links{store: store, dir: link.Location, sites: sites}}, nil
 }
 
 // RunRef names one run of a job.

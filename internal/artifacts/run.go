@@ -15,12 +15,8 @@ import (
 // Run is the files of one run. It holds nothing open and caches nothing, so a
 // later List sees files that arrived since. It is safe for concurrent use.
 type Run struct {
+	Links
 	opener *Opener
-	store  Store
-	dir    Location
-	sites  Sites
-	// single is the run's only file, if its target was not a folder.
-	single *File
 }
 
 // Location returns the run's folder, or its file if it is a single one.

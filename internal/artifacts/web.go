@@ -49,6 +49,12 @@ func newWebStore(transport http.RoundTripper, allow AllowList) *webStore {
 	return &webStore{client: &http.Client{Transport: transport, CheckRedirect: checkRedirect}}
 }
 
+// RefuseRedirect is the http.Client.CheckRedirect of a bucket's client. The
+// AllowList has approved a bucket, not some other server that it points to.
+func RefuseRedirect(req *http.Request, _ []*http.Request) error {
+	return fmt.Errorf("a redirect to %s is %w", req.URL.Host, ErrNotAllowed)
+}
+
 // StatusError returns the error for an HTTP status that is not a success, in the terms of Store.
 func StatusError(status int) error {
 	text := fmt.Sprintf("HTTP %d %s", status, http.StatusText(status))
@@ -120,7 +126,7 @@ func ParseContentRange(header string) (offset, size int64) {
 	return max(offset, 0), size
 }
 
-func (s *webStore) URL(file Location) string { return file.withoutQuery().String() }
+func (s *webStore) URL(file Location) string { return file.PublicURL() }
 
 func (s *webStore) List(ctx context.Context, dir Location, depth Depth) iter.Seq2[File, error] {
 	return func(yield func(File, error) bool) {

@@ -176,15 +176,25 @@ func URL(address string) string {
 // Funcs returns this package's functions for a text/template, under the names
 // text, prose, code, cell, quote (Block), link, codeLink, url, mermaid, line and cut.
 // They take any kind of string, and cut takes its limit first, for pipelines.
-func Funcs() template.FuncMap {
+func Funcs() template.FuncMap { return (*Redactor)(nil).Funcs() }
+
+// Funcs is the package's Funcs, with r's patterns too.
+func (r *Redactor) Funcs() template.FuncMap {
 	lift := func(f func(string) string) func(any) string {
-		return func(value any) string { return f(fmt.Sprint(value)) }
+		return func(value any) string { return f(r.Redact(fmt.Sprint(value))) }
+	}
+	liftLink := func(f func(string, string) string) func(any, string) string {
+		return func(text any, address string) string {
+			if r.Redact(address) != address {
+				address = ""
+			}
+			return f(r.Redact(fmt.Sprint(text)), address)
+		}
 	}
 	return template.FuncMap{
 		"text": lift(Text), "prose": lift(Prose), "code": lift(Code), "cell": lift(Cell), "quote": lift(Block),
 		"url": lift(URL), "mermaid": lift(Mermaid), "line": lift(Line),
-		"link":     func(text any, address string) string { return Link(fmt.Sprint(text), address) },
-		"codeLink": func(text any, address string) string { return CodeLink(fmt.Sprint(text), address) },
-		"cut":      func(limit int, value any) string { return Cut(fmt.Sprint(value), limit) },
+		"link": liftLink(Link), "codeLink": liftLink(CodeLink),
+		"cut": func(limit int, value any) string { return r.Cut(fmt.Sprint(value), limit) },
 	}
 }
