@@ -9,6 +9,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/scalewarden/scalewarden/internal/diagnose"
+	"github.com/scalewarden/scalewarden/internal/signature"
 	"github.com/scalewarden/scalewarden/internal/strictyaml"
 )
 
@@ -20,6 +21,9 @@ type Repo struct {
 	// ExpectArtifacts are globs, relative to a run's folder, that a complete run
 	// has a file for.
 	ExpectArtifacts []string `yaml:"expectArtifacts"`
+	// Signatures teach the bot further failures. One with the id of an inherited or
+	// built-in signature takes its place.
+	Signatures []signature.Signature `yaml:"signatures"`
 	// Advice replaces the next step for a category of failure.
 	Advice map[diagnose.Category]string `yaml:"advice"`
 	// IssueLabels mark the issues about flaky or failing tests, and are offered
@@ -108,6 +112,7 @@ func (r Repo) Over(base Repo) Repo {
 			Comment:  cmp.Or(r.Diagnose.Comment, base.Diagnose.Comment),
 		},
 		ExpectArtifacts: orInherited(r.ExpectArtifacts, base.ExpectArtifacts),
+		Signatures:      slices.Concat(base.Signatures, r.Signatures),
 		Advice:          advice,
 		IssueLabels:     orInherited(r.IssueLabels, base.IssueLabels),
 	}
@@ -141,7 +146,11 @@ func (r Repo) validate(doc *strictyaml.Document, prefix string) {
 			doc.Report(fmt.Sprintf("%sexpectArtifacts[%d]", prefix, i), "%q is not a glob inside a run's folder, such as artifacts/junit*.xml", glob)
 		}
 	}
+	signature.CheckUser(r.Signatures, prefix+"signatures", doc.Report)
 	for category, text := range r.Advice {
+		if err := strictyaml.OneOf(&category, []byte(category), diagnose.Categories()...); err != nil {
+			doc.Report(prefix+"advice."+string(category), "%v", err)
+		}
 		if len(text) > maxAdviceBytes {
 			doc.Report(prefix+"advice."+string(category), "has %d bytes; the limit is %d", len(text), maxAdviceBytes)
 		}
