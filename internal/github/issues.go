@@ -75,6 +75,8 @@ type Issue struct {
 	IsPullRequest bool
 	Labels        []string
 	Created       time.Time
+	// Closed is zero while the issue is open.
+	Closed time.Time
 }
 
 func issueOf(repo ident.Repo, i *gh.Issue) Issue {
@@ -88,6 +90,7 @@ func issueOf(repo ident.Repo, i *gh.Issue) Issue {
 		IsPullRequest: i.IsPullRequest(),
 		Labels:        convert(i.Labels, (*gh.Label).GetName),
 		Created:       i.GetCreatedAt().Time,
+		Closed:        i.GetClosedAt().Time,
 	}
 }
 
@@ -104,7 +107,7 @@ func (c *Client) Issue(ctx context.Context, t ident.Thread) (Issue, error) {
 
 // SearchIssues returns the best 100 issues of repo that match a query in
 // GitHub's syntax, such as `state:open label:kind/flake "TestName"`. The index
-// lags behind writes, so use [Client.OpenIssuesBy] to learn whether one happened.
+// lags behind writes, so use [Client.IssuesBy] to learn whether one happened.
 func (c *Client) SearchIssues(ctx context.Context, repo ident.Repo, query string) ([]Issue, error) {
 	return c.search(ctx, repo, fmt.Sprintf("repo:%s type:issue %s", repo, query))
 }
@@ -119,11 +122,13 @@ func (c *Client) search(ctx context.Context, repo ident.Repo, query string) ([]I
 	})
 }
 
-// OpenIssuesBy lists the open issues that author created, newest first.
-func (c *Client) OpenIssuesBy(ctx context.Context, repo ident.Repo, author string) ([]Issue, error) {
+// IssuesBy lists the issues that author created, open or closed, that were
+// updated at or after since. The newest come first.
+func (c *Client) IssuesBy(ctx context.Context, repo ident.Repo, author string, since time.Time) ([]Issue, error) {
 	return call(ctx, c, repo, "list the issues of "+repo.String(), func(api *gh.Client) ([]Issue, error) {
 		issues, err := pages(func(page gh.ListOptions) ([]*gh.Issue, *gh.Response, error) {
-			return api.Issues.ListByRepo(ctx, repo.Org, repo.Name, &gh.IssueListByRepoOptions{State: "open", Creator: author, ListOptions: page})
+			return api.Issues.ListByRepo(ctx, repo.Org, repo.Name,
+				&gh.IssueListByRepoOptions{State: "all", Creator: author, Since: since, ListOptions: page})
 		})
 		issues = slices.DeleteFunc(issues, (*gh.Issue).IsPullRequest)
 		return convert(issues, func(i *gh.Issue) Issue { return issueOf(repo, i) }), err

@@ -1,0 +1,5 @@
+package fakegithub
+
+import "testing"
+
+func TestRoutes(t *testing.T) { New(Options{}) }
