@@ -40,6 +40,15 @@ func Compile(expr string) (*Pattern, error) {
 	return p, nil
 }
 
+// MustCompile is Compile for an expression that is part of the program. It panics on an error.
+func MustCompile(expr string) *Pattern {
+	p, err := Compile(expr)
+	if err != nil {
+		panic(err)
+	}
+	return p
+}
+
 // Filterable reports whether every match of p holds one of a few literals of at
 // least MinLiteral bytes. Only such a pattern can be part of a Filter.
 func (p *Pattern) Filterable() bool { return len(p.literals) > 0 }

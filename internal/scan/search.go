@@ -47,9 +47,9 @@ func newSearcher(opts Options) *searcher {
 	s := &searcher{signatures: opts.Signatures, firstTrigger: len(patterns)}
 	for i, reader := range opts.Readers {
 		for _, trigger := range reader.Triggers() {
-			p, err := pattern.Compile(regexp.QuoteMeta(trigger))
-			if err != nil || !p.Filterable() {
-				panic(fmt.Sprintf("scan: trigger %q of %T is not text of at least %d bytes", trigger, reader, pattern.MinLiteral))
+			p := pattern.MustCompile(regexp.QuoteMeta(trigger))
+			if !p.Filterable() {
+				panic(fmt.Sprintf("scan: trigger %q of %T is shorter than %d bytes", trigger, reader, pattern.MinLiteral))
 			}
 			patterns = append(patterns, p)
 			s.readerOf = append(s.readerOf, i)
