@@ -13,7 +13,7 @@ import (
 const (
 	MaxViolations = 100
 	maxTests      = 100
-	maxErrorLines = 2000 // After these, a run only repeats itself.
+	maxErrorLines = 500 // After these, a run only repeats itself.
 )
 
 // A Test is the run of one test config.
@@ -116,8 +116,11 @@ func (g *Log) readViolations(l logline.Line) {
 // appendNew appends v unless it repeats a violation: each error is printed when
 // its step ends, and again when the test does.
 func appendNew(violations []Violation, v Violation) []Violation {
+	if len(violations) >= MaxViolations {
+		return violations
+	}
 	text := v.String()
-	if len(violations) >= MaxViolations || slices.ContainsFunc(violations, func(seen Violation) bool { return seen.Kind == v.Kind && seen.String() == text }) {
+	if slices.ContainsFunc(violations, func(seen Violation) bool { return seen.Kind == v.Kind && seen.String() == text }) {
 		return violations
 	}
 	return append(violations, v)

@@ -86,11 +86,18 @@ func split(text string) (key, value string) {
 	return "", text
 }
 
-var matcher = regexp.MustCompile(`^\s*to (?:equal|be equivalent to|match JSON of|match YAML of|be identical to)$`)
+var (
+	matcher        = regexp.MustCompile(`^\s*to (?:equal|be equivalent to|match JSON of|match YAML of|be identical to)$`)
+	truncationNote = regexp.MustCompile(`^\s*(?:Gomega truncated this|Consider having the object|or adjust the parameters|Learn more here)`)
+)
 
 // gomegaChanges compares the two values that Gomega's equality matchers print
 // whole, one above the other.
 func gomegaChanges(message logline.Lines) []Change {
+	whole := len(message)
+	message = slices.DeleteFunc(slices.Clone(message), func(l logline.Line) bool { return truncationNote.MatchString(l.Text) })
+	truncated := len(message) < whole
+	message = slices.DeleteFunc(message, func(l logline.Line) bool { return strings.TrimSpace(l.Text) == "" })
 	middle := slices.IndexFunc(message, func(l logline.Line) bool { return matcher.MatchString(l.Text) })
 	if middle < 0 {
 		return nil
@@ -116,8 +123,10 @@ func gomegaChanges(message logline.Lines) []Change {
 		changes = addSide(changes, 0, e.key, e.value, e.line)
 	}
 	// Gomega cuts long values short, and an entry may be in the part that it cut.
-	if strings.Contains(message.String(), "Gomega truncated this representation") {
-		changes = slices.DeleteFunc(changes, func(c Change) bool { return len(c.Lines) < 2 })
+	if truncated {
+		changes = slices.DeleteFunc(changes, func(c Change) bool {
+			return len(c.Lines) < 2 || strings.HasSuffix(c.Removed, "...") || strings.HasSuffix(c.Added, "...")
+		})
 	}
 	return changes
 }

@@ -27,6 +27,9 @@ type block struct {
 	title   string
 	section bool // Within a timeline or captured output.
 	failed  bool // The timeline has reached the failure.
+	// logged is the failure as Kubernetes' e2e framework logs it. It stands in
+	// for the message of a report that was cut short.
+	logged logline.Lines
 }
 
 var (
@@ -34,8 +37,8 @@ var (
 	timelineEntry = regexp.MustCompile(`^\[[A-Z]+\] in \[([^\]]+)\] - (\S+)`)
 	messageEnd    = regexp.MustCompile(`^In \[([^\]]+)\] at: (\S+)`)
 	annotation    = regexp.MustCompile(`^::error file=([^,]+),line=(\d+)::`)
-	stackFrame    = regexp.MustCompile(`^(\S+\.go:\d+)(?: \+0x[0-9a-f]+)?$`)
-	frameworkFile = regexp.MustCompile(`/(?:src/(?:runtime|reflect|testing)|onsi/(?:ginkgo|gomega)[^/]*)/|^(?:runtime|reflect)/`)
+	stackFrame    = regexp.MustCompile(`^(\S+\.go:\d+)(?: \+0x[0-9a-f]+| \(0x[0-9a-f]+\))?$`)
+	frameworkFile = regexp.MustCompile(`(?:^|/src/)(?:internal/)?(?:runtime|reflect|testing)/|/onsi/(?:ginkgo|gomega)[^/]*/`)
 )
 
 func (b *block) read(l logline.Line) {
@@ -102,6 +105,9 @@ func (b *block) readBody(l logline.Line, text string) {
 			b.Step = logline.Line{Number: l.Number, Text: logline.Clip(text)}
 		}
 	case b.section:
+		if b.logged == nil && strings.Contains(text, ": FAIL: ") {
+			b.logged, b.failed = b.logged.Add(l), true
+		}
 	case isLocation(text) && b.endsMessage():
 		b.Location, b.part = logline.Clip(text), inRest
 	default:
@@ -146,7 +152,9 @@ func (b *block) finish() Failure {
 	if f.Name = name; name == "" && f.InSuiteHook() {
 		f.Name = "[" + f.Node + "]"
 	}
-	f.Message = f.Message.Trim()
+	if f.Message = f.Message.Trim(); f.Message == nil {
+		f.Message = b.logged.Trim()
+	}
 	f.Attempts = 1
 	return f
 }

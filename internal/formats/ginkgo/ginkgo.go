@@ -70,6 +70,8 @@ func SplitName(text string) (name, node string) {
 		node = strings.Clone(text[m[2]:m[3]])
 		if !IsSuiteHook(node) {
 			text = text[:m[0]] + text[m[1]:]
+		} else if strings.TrimSpace(text[m[1]:]) == node {
+			text = text[:m[1]] // Version 1 names a suite hook twice.
 		}
 	}
 	name = strings.Join(strings.Fields(strings.Replace(text, "[Top Level]", "", 1)), " ")
@@ -85,17 +87,7 @@ func ParseFailure(text logline.Lines) (Failure, bool) {
 	}
 	first := text[0].Text
 	if isLocation(first) {
-		// Version 1 writes the spec's location, the message, and the failure's location.
-		f := Failure{State: Failed, Location: first}
-		for _, l := range text[1:] {
-			if isLocation(l.Text) {
-				f.Location = l.Text
-				break
-			}
-			f.Message = f.Message.Add(l)
-		}
-		f.Message = f.Message.Trim()
-		return f, true
+		return parseV1(text), true
 	}
 	if !messageStart.MatchString(first) && !strings.Contains(text.String(), "\nIn [") {
 		return Failure{}, false
@@ -105,6 +97,23 @@ func ParseFailure(text logline.Lines) (Failure, bool) {
 		b.read(l)
 	}
 	return b.finish(), true
+}
+
+// parseV1 reads the spec's location, the message, the failure's location and,
+// after a panic, its value and stack.
+func parseV1(text logline.Lines) Failure {
+	b := block{Failure: Failure{State: Failed, Location: text[0].Text}, part: inMessage}
+	for _, l := range text[1:] {
+		switch {
+		case b.part == inMessage && isLocation(l.Text):
+			b.Location, b.part = l.Text, inRest
+		case b.part == inRest && strings.HasPrefix(l.Text, "Panic: "):
+			b.State, b.Message, b.part = Panicked, b.Message.Add(l), inStack
+		default:
+			b.read(l)
+		}
+	}
+	return b.finish()
 }
 
 var location = regexp.MustCompile(`^\S+\.go:\d+$`)

@@ -31,7 +31,7 @@ type Log struct {
 // Triggers implements [logline.Reader].
 func (*Log) Triggers() []string {
 	return []string{
-		"Running Suite: ", " Specs in ", "FAIL! -", "SUCCESS! ",
+		"Running Suite: ", "Will run ", " Specs in ", "FAIL! -", "SUCCESS! ", "[FLAKEY TEST",
 		"[FAILED] ", "[PANICKED", "[TIMEDOUT] ", "[INTERRUPTED] ", "[ABORTED] ", "[FAIL] ",
 		"Failure [", "Panic [", "Timeout [", " in Spec Setup (", " in Spec Teardown (",
 		"[Fail] ", "[Panic!] ", "[Timeout...] ",
@@ -129,7 +129,7 @@ func (g *Log) closeBlock() {
 // readSummary reads the lines with which a suite starts and ends. It reports
 // whether l was one that another follows.
 func (g *Log) readSummary(l logline.Line) bool {
-	if m := entry.FindStringSubmatch(l.Text); m != nil {
+	if m := entry.FindStringSubmatch(l.Text); m != nil && !timelineEntry.MatchString(m[0]) {
 		// Other tools print "[FAIL]" too, but never with a node.
 		name, node := SplitName(m[2])
 		if node == "" || len(g.summary) >= MaxFailures || g.kept >= 2*MaxFailures {

@@ -18,7 +18,9 @@ type Suite struct {
 	Result    logline.Line
 	Succeeded bool
 	// Reason is why the suite as a whole failed, such as "Suite Timeout Elapsed".
-	Reason                             string
+	Reason string
+	// Planned counts the specs in focus. Ran is less if the suite stopped early.
+	Planned                            int
 	Ran, Total, Passed, Failed, Flaked int
 	// Failures are the specs that failed for good, and Flakes those that
 	// passed when they were tried again.
@@ -49,13 +51,14 @@ func (g *Log) Failures() []Failure {
 // repeatedBy reports whether later ran the same specs to their end. One binary
 // often runs twice with different focus, which is no retry.
 func (s Suite) repeatedBy(later Suite) bool {
-	return s.Name != "" && s.Name == later.Name && s.Ran > 0 && s.Ran == later.Ran && s.Total == later.Total && later.Result.Number > 0
+	return s.Name != "" && s.Name == later.Name && s.Planned > 0 && s.Planned == later.Planned && s.Total == later.Total && later.Result.Number > 0
 }
 
 var (
-	ran    = regexp.MustCompile(`Ran (\d+) of (\d+) Specs in `)
-	result = regexp.MustCompile(`(SUCCESS|FAIL)! (?:- (.*?)(?: -- |$)|-- )`)
-	tally  = regexp.MustCompile(`(\d+) (Passed|Failed|Flaked)`)
+	planned = regexp.MustCompile(`Will run (\d+) of \d+ specs`)
+	ran     = regexp.MustCompile(`Ran (\d+) of (\d+) Specs in `)
+	result  = regexp.MustCompile(`(SUCCESS|FAIL)! (?:- (.*?)(?: -- |$)|-- )`)
+	tally   = regexp.MustCompile(`(\d+) (Passed|Failed|Flaked)`)
 )
 
 func (g *Log) readSuite(l logline.Line) {
@@ -63,6 +66,10 @@ func (g *Log) readSuite(l logline.Line) {
 		g.endSuite()
 		g.current.Name, g.current.Start = logline.Clip(name), l.Number
 		g.lastEnd = l.Number
+	} else if strings.Contains(l.Text, "[FLAKEY TEST") {
+		g.early, g.lastEnd = nil, l.Number // What came before belongs to a spec that passed.
+	} else if m := planned.FindStringSubmatch(l.Text); m != nil {
+		g.current.Planned = number(m[1])
 	} else if m := ran.FindStringSubmatch(l.Text); m != nil {
 		g.current.Ran, g.current.Total = number(m[1]), number(m[2])
 	} else if m := result.FindStringSubmatch(l.Text); m != nil {
@@ -112,6 +119,9 @@ func merge(reports, summary []Failure, message *Failure) []Failure {
 		}
 		if i >= 0 {
 			merged[i].Name, merged[i].Attempts = e.Name, max(merged[i].Attempts, e.Attempts)
+			if e.Location != "" && !frameworkFile.MatchString(e.Location) && merged[i].Attempts == 1 {
+				merged[i].Location = e.Location
+			}
 			continue
 		}
 		if message != nil && (message.Location == e.Location || len(listed) == 1) {
@@ -159,7 +169,7 @@ func (s *Suite) separateFlakes() {
 		}
 	}
 	// Two specs of one name look like two attempts, so the tally must agree.
-	if len(flakes) <= s.Flaked {
+	if s.Flaked > 0 && len(failures) >= s.Failed {
 		s.Failures, s.Flakes = failures, flakes
 	}
 }

@@ -5,6 +5,7 @@ package gotest
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/scalewarden/scalewarden/internal/formats/logline"
@@ -77,10 +78,34 @@ var (
 	compileError = regexp.MustCompile(`^(?:vet: )?(\S+\.go:\d+):\d+: `)
 	frame        = regexp.MustCompile(`^\s+(\S+\.go:\d+)(?: \+0x[0-9a-f]+)?$`)
 	runtimeFile  = regexp.MustCompile(`(?:^|/src/)(?:runtime|testing|reflect|sync|internal/\w+|time)/[\w/]+\.go:|_testmain\.go`)
-	complains    = regexp.MustCompile(`(?i)\b(?:fail(?:s|ed|ure)?|err(?:or)?s?|(?:un)?expected|want(?:ed)?|got|cannot|can't|could ?n[o']t|did ?n[o']t|unable|never|time(?:d )?out|deadline|mismatch|should|invalid|not found|refused|missing)\b`)
-	// A logger that writes through t.Log adds its own time or level.
-	routine = regexp.MustCompile(`(?i)retry|trying again|will try|waiting|\d\d:\d\d:\d\d.{0,20}\t[A-Z]+\t|"level"|level=`)
 )
+
+// complaints are the words by which a message tells of a failure.
+var complaints = map[string]bool{
+	"fail": true, "fails": true, "failed": true, "failure": true, "err": true, "error": true, "errors": true,
+	"expected": true, "unexpected": true, "want": true, "wanted": true, "got": true, "should": true, "mismatch": true,
+	"cannot": true, "can't": true, "couldn't": true, "didn't": true, "not": true, "unable": true, "never": true,
+	"timed": true, "timeout": true, "deadline": true, "invalid": true, "refused": true, "missing": true,
+}
+
+// routineMarks are those of a wait, a retry, or a logger that writes through t.Log.
+var routineMarks = []string{"retry", "trying again", "will try", ": waiting", "\tdebug\t", "\tinfo\t", "\twarn\t", "\terror\t", `"level"`, "level="}
+
+// complains runs for every t.Log in a log, so it does without regular expressions.
+func complains(lines logline.Lines) bool {
+	for i, l := range lines[:min(3, len(lines))] {
+		text := strings.ToLower(l.Text)
+		if i == 0 && slices.ContainsFunc(routineMarks, func(mark string) bool { return strings.Contains(text, mark) }) {
+			return false
+		}
+		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return (r < 'a' || r > 'z') && r != '\'' && r != '_' }) {
+			if complaints[word] {
+				return true
+			}
+		}
+	}
+	return false
+}
 
 // newEntry returns the entry that begins with l, or nil if none does.
 func newEntry(l logline.Line) *entry {
@@ -142,21 +167,15 @@ func (e *entry) extend(l logline.Line) bool {
 }
 
 func (e *entry) weight() weight {
-	if len(e.lines) == 0 {
-		return chatter
-	}
-	first := e.lines[0].Text
 	switch {
 	case e.kind == Raced:
 		return race
 	case e.kind != Failed:
 		return crash
-	case strings.Contains(e.lines[:min(2, len(e.lines))].String(), "Error Trace:"):
+	case slices.ContainsFunc(e.lines[:min(2, len(e.lines))], func(l logline.Line) bool { return strings.Contains(l.Text, "Error Trace:") }):
 		return assertion
-	case strings.HasSuffix(first, ": ") || strings.HasSuffix(first, ":") || !routine.MatchString(first):
-		if complains.MatchString(e.lines[:min(3, len(e.lines))].String()) {
-			return complaint
-		}
+	case complains(e.lines):
+		return complaint
 	}
 	return chatter
 }
@@ -204,6 +223,10 @@ func (t *transcript) close() {
 		return
 	}
 	if w := t.open.weight(); w > t.weight || t.weight == chatter {
+		if t.open.kind == Panicked && t.weight == complaint {
+			// A test that goes on after t.Error often panics because of that error.
+			t.open.lines = slices.Concat(t.chosen.lines[:min(3, len(t.chosen.lines))].Trim(), t.open.lines)
+		}
 		t.chosen, t.weight = t.open, w
 	}
 	t.open = nil

@@ -159,7 +159,10 @@ func (g *Log) fail(name string, heading logline.Line) *failure {
 		g.running[name] = own
 		delete(g.running, "")
 	}
-	g.name = name
+	// Under -json a subtest's result comes before its parent's, and its panic after both.
+	if n := len(g.failures); n == 0 || !strings.HasPrefix(g.failures[n-1].Name, name+"/") {
+		g.name = name
+	}
 	heading.Text = logline.Clip(heading.Text)
 	return g.add(Failure{Name: name, Heading: heading}, g.transcript(name))
 }
@@ -251,9 +254,15 @@ func culprits(crash *entry, last string) []string {
 // that failed only because a subtest did, and the tests of a package that
 // passed when it ran again. Call it after the last line has been read.
 func (g *Log) Failures() []Failure {
-	if own := g.running[""]; own != nil && own.best().kind == TimedOut {
+	if own := g.running[""]; own != nil && own.best().kind == TimedOut && !g.summary {
 		// A test binary that is run by itself prints no result for its package.
 		g.addCrash(own.best().lines[0])
+	}
+	// gotestsum lists a crash under no name.
+	for _, f := range g.failures {
+		if crash := f.output.best(); f.Name == "" && (crash.kind == TimedOut || crash.kind == Panicked) {
+			f.Name = slices.Max(culprits(crash, "")) // A subtest sorts after its parent.
+		}
 	}
 	var failures []Failure
 	for _, f := range g.failures {

@@ -11,6 +11,7 @@ import (
 	"github.com/scalewarden/scalewarden/internal/formats/ginkgo"
 	"github.com/scalewarden/scalewarden/internal/formats/gotest"
 	"github.com/scalewarden/scalewarden/internal/formats/logline"
+	"github.com/scalewarden/scalewarden/internal/formats/openshift"
 )
 
 // Status is the outcome of one attempt at a test.
@@ -86,10 +87,15 @@ func (c Case) id() testID { return testID{c.Suite, c.Class, c.Name} }
 // and of each test that passed in the end.
 func (r Report) outcomes() (failed, flaky []Case) {
 	var first []Case
+	passed := map[testID]bool{}
 	recovered := map[testID]bool{} // Has an entry for each test with a failed attempt.
 	for _, c := range r.Cases {
 		if c.Status == Skipped {
 			continue
+		}
+		// openshift-tests marks a flake by a passing twin, before or after it.
+		if !c.failed() && strings.HasPrefix(c.Suite, "openshift-tests") {
+			passed[c.id()] = true
 		}
 		_, seen := recovered[c.id()]
 		if !seen && !c.failed() && !c.Retried {
@@ -103,7 +109,7 @@ func (r Report) outcomes() (failed, flaky []Case) {
 		recovered[c.id()] = !c.failed() && !ginkgo.IsSuiteHook(node)
 	}
 	for _, c := range first {
-		if recovered[c.id()] {
+		if recovered[c.id()] || passed[c.id()] {
 			flaky = append(flaky, c)
 		} else {
 			failed = append(failed, c)
@@ -176,6 +182,9 @@ func (c Case) Explain() (message logline.Lines, location string) {
 		const tail = 10
 		output := c.Output.Trim()
 		message = append(message, output[max(0, len(output)-tail):]...)
+	}
+	if c.File == "" && len(message) > 0 {
+		return message, openshift.Location(message[0].Text)
 	}
 	return message, c.File
 }

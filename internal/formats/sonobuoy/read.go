@@ -192,7 +192,7 @@ func (a *reader) finish() Archive {
 			continue
 		}
 		// The summary repeats JUnit's failures and the errors.
-		if len(p.Reports) > 0 || len(p.Errors) > 0 && !p.Reported {
+		if slices.ContainsFunc(p.Reports, func(r Report) bool { return len(r.Failed()) > 0 }) || len(p.Errors) > 0 && !p.Reported {
 			p.Failures = nil
 		}
 		for i, e := range p.Errors {

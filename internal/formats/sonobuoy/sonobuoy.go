@@ -31,7 +31,7 @@ type Plugin struct {
 	// Reported says that the plugin handed in any file at all.
 	Reported bool
 	Reports  []Report
-	// Failures are the failed items of a plugin whose results are not JUnit.
+	// Failures are the summary's failed items, if no JUnit file has a failure.
 	Failures []Failure
 	Errors   []Error
 }

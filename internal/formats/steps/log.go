@@ -31,7 +31,7 @@ func (*Log) Triggers() []string {
 	return []string{
 		": Running: ", "' finished in ", // kubetest
 		"⚙️ ", " deployer starting ", "dumplogs.go:", " down.go:", "Running ginkgo test as ", // kubetest2
-		"Cleaning up any leaked resources", " from boskos", "releasing boskos resource",
+		"Cleaning up any leaked resources", "acquiring from Boskos", "releasing boskos resource",
 		"Running step ", "Running multi-stage ", " succeeded after ", " failed after ", "Acquiring leases for ", // ci-operator
 		`Creating cluster "`, `Deleting cluster "`, "Exporting logs for cluster ", // kind
 		"Running Suite: ",
@@ -39,14 +39,33 @@ func (*Log) Triggers() []string {
 }
 
 var (
-	// kubetest and kubetest2 announce a command behind their own file's name.
-	command = regexp.MustCompile(`(?:(?:process|util|e2e)\.go:\d+: Running:|local\.go:\d+\] ⚙️|(?:dumplogs|down)\.go:\d+\]) (.+)`)
 	// kubetest2's deployers for GCE, GKE and kind announce their methods.
 	deployer      = regexp.MustCompile(`deployer starting (Build|Up|Down|DumpClusterLogs)\(\)`)
 	kubetestEnd   = regexp.MustCompile(`Step '(.+)' finished in (\S+)`)
 	operatorStart = regexp.MustCompile(`^Running (step|multi-stage test|multi-stage phase) (\S+?)\.?$`)
-	operatorEnd   = regexp.MustCompile(`^Step (\S+) (succeeded|failed) after (\S+?)\.?$`)
+	stageEnd      = regexp.MustCompile(`^Step phase (\w+) (?:succeeded|failed) after `)
+	// helper matches the tools that a runner calls in between its real steps.
+	helper      = regexp.MustCompile(`^(?:\S*/)?(?:kubectl(?:\.sh)?|gcloud|gsutil|kops|aws|az|mkdir|cp|rm|tar) `)
+	operatorEnd = regexp.MustCompile(`^Step (\S+) (succeeded|failed) after (\S+?)\.?$`)
 )
+
+// commands match what kubetest and kubetest2 announce behind the name of their
+// own file. Each begins with a literal, which makes it quick to reject a line.
+var commands = []*regexp.Regexp{
+	regexp.MustCompile(`\.go:\d+: Running: (.+)`),
+	regexp.MustCompile(`local\.go:\d+\] ⚙️ (.+)`),
+	regexp.MustCompile(`dumplogs\.go:\d+\] (.+)`),
+	regexp.MustCompile(` down\.go:\d+\] (.+)`),
+}
+
+func command(text string) (string, bool) {
+	for _, pattern := range commands {
+		if m := pattern.FindStringSubmatch(text); m != nil {
+			return m[1], true
+		}
+	}
+	return "", false
+}
 
 // announcements are lines by which other tools show the phase.
 var announcements = []struct {
@@ -54,7 +73,7 @@ var announcements = []struct {
 	phase Phase
 }{
 	{"Acquiring leases for ", Lease},
-	{"acquiring from boskos", Lease},
+	{"acquiring from Boskos", Lease},
 	{"releasing boskos resource", Down},
 	{"Running ginkgo test as ", Test},
 	{"Running Suite: ", Test},
@@ -68,18 +87,22 @@ func (g *Log) Read(l logline.Line) bool {
 	if len(g.steps) >= 2*MaxSteps {
 		return false
 	}
-	text := strings.TrimSpace(logline.Strip(l.Text))
+	text := strings.TrimSpace(logline.Strip(l.Text[:min(len(l.Text), logline.MaxLineBytes)]))
 	if strings.Contains(text, "Cleaning up any leaked resources") {
 		g.cleaning = true
 		g.begin(l, "Cleaning up any leaked resources", Down)
 	} else if m := deployer.FindStringSubmatch(text); m != nil {
 		g.begin(l, m[1], PhaseOf(m[1]))
-	} else if m := command.FindStringSubmatch(text); m != nil {
-		g.begin(l, m[1], PhaseOf(m[1]))
+	} else if name, ok := command(text); ok {
+		g.begin(l, name, PhaseOf(name))
 	} else if m := kubetestEnd.FindStringSubmatch(text); m != nil {
 		g.end(l, m[1], m[2], false)
 	} else if m := operatorStart.FindStringSubmatch(text); m != nil {
 		g.readOperator(l, m[1], m[2])
+	} else if m := stageEnd.FindStringSubmatch(text); m != nil {
+		if n := len(g.steps); n > 0 && g.steps[n-1].Phase == "" {
+			g.steps[n-1].Phase = operatorPhases[m[1]]
+		}
 	} else if m := operatorEnd.FindStringSubmatch(text); m != nil {
 		g.end(l, m[1], m[3], m[2] == "failed")
 	} else {
@@ -95,9 +118,11 @@ func (g *Log) readAnnouncement(l logline.Line, text string) {
 			return
 		}
 	}
-	// A runner's step outranks what the commands within it say.
-	if verb, _, ok := strings.Cut(text, ` "`); ok && g.stage == "" && kindAnnouncements[verb] != "" {
-		g.begin(l, text, kindAnnouncements[verb])
+	// A runner's step outranks what kind says within it, and a cluster that a
+	// test creates is part of that test.
+	verb, _, _ := strings.Cut(text, ` "`)
+	if phase := kindAnnouncements[verb]; phase != "" && g.stage == "" && (phase != Up || g.phase() != Test) {
+		g.begin(l, text, phase)
 	}
 }
 
@@ -166,14 +191,14 @@ func (g *Log) end(l logline.Line, name, duration string, failed bool) {
 // Timeline is a log's steps in order.
 type Timeline []Step
 
-// Timeline returns the steps that have been read so far. A step whose name
-// does not tell its phase has the phase of the step before it.
+// Timeline returns the steps that have been read so far. A call of a helper
+// such as kubectl has the phase of the step before it.
 func (g *Log) Timeline() Timeline {
 	steps := slices.Clone(g.steps)
 	markPreparation(steps)
 	for i := 1; i < len(steps); i++ {
-		if steps[i].Phase == "" {
-			steps[i].Phase = steps[i-1].Phase
+		if steps[i].Phase == "" && helper.MatchString(steps[i].Name) {
+			steps[i].Phase, steps[i].ClearsPrevious = steps[i-1].Phase, steps[i-1].ClearsPrevious
 		}
 	}
 	return steps

@@ -56,7 +56,7 @@ var rules = []struct {
 	{Lease, regexp.MustCompile(`(?i)acquir\w+ .*(?:lease|boskos)|from boskos|boskosctl.* acquire|^Prepare$`)},
 	{Up, regexp.MustCompile(`(?i)\bup\b|^IsUp$|start-kubemark|e2e-status|APIReachability|(?:creat(?:e|ing)|update|validate)[ -](?:hosted)?cluster|clusters create|provision|(?:^|-)install(?:$|-)`)},
 	{Build, regexp.MustCompile(`(?i)^(?:build|extract|stage)\b|quick-release|bazel(?:-release| build)|get-kube|push-build|kind build|^(?:find the input image|import the release|create the release|clone the correct source|all images are built)`)},
-	{Test, regexp.MustCompile(`(?i)^(?:(?:pre|post)TestCmd|.*\btests?)$|conformance$|^Node Tests`)},
+	{Test, regexp.MustCompile(`(?i)^(?:(?:pre|post)TestCmd|.*\btests?)$|conformance$|run-e2e|(?:^|-)e2e$|^Node Tests`)},
 }
 
 // PhaseOf returns the phase of a step with this name or command, or "".
@@ -95,6 +95,17 @@ var (
 // operatorPhases are the phases of ci-operator's multi-stage tests.
 var operatorPhases = map[string]Phase{"pre": Up, "test": Test, "post": Down}
 
+// adoptStage gives a failed step whose name does not tell its phase the phase of
+// ci-operator's failed stage, if only one failed.
+func adoptStage(steps []Step) {
+	stages := slices.DeleteFunc(slices.Clone(steps), func(s Step) bool { return !s.Failed || !operatorPhase.MatchString(s.Name) })
+	for i, s := range steps {
+		if len(stages) == 1 && s.Failed && s.Phase == "" {
+			steps[i].Phase = stages[0].Phase
+		}
+	}
+}
+
 // FromJUnit returns the steps in the JUnit that kubetest, kubetest2 or
 // ci-operator writes about itself. It returns nil for a report of real tests.
 func FromJUnit(report junit.Report) []Step {
@@ -117,6 +128,7 @@ func FromJUnit(report junit.Report) []Step {
 		}
 		steps = append(steps, s)
 	}
+	adoptStage(steps)
 	// ci-operator sorts its steps by name, so their order says nothing.
 	if len(steps) > 0 && report.Cases[0].Class != "" {
 		markPreparation(steps)
