@@ -168,12 +168,30 @@ func TestParseFailure(t *testing.T) {
 	}
 }
 
+func TestParsePasted(t *testing.T) {
+	for text, want := range map[string]string{
+		"Shop: [It] Cart adds expand_less\t1m2s\n{no\npen failed [FAILED] no\npen\nIn [It] at: a.go:7 @ 01/02/25\n}": "Cart adds|It|failed|a.go:7|[FAILED] no pen",
+		"Cart adds \na.go:1\nno pen\na.go:7":           "Cart adds||failed|a.go:7|no pen",
+		"Cart adds\n{ Failure a.go:1\nno pen\na.go:7}": "Cart adds||failed|a.go:7|no pen",
+		"make test\nno pen\nexit status 1":             "",
+	} {
+		got := ""
+		if f, ok := ParsePasted(logline.Split(text, 1)); ok {
+			got = describe([]Failure{f})[0]
+		}
+		if got != want {
+			t.Errorf("ParsePasted(%q) = %q, want %q", text, got, want)
+		}
+	}
+}
+
 func FuzzLog(f *testing.F) {
 	f.Add(fixture(f, "v1-succinct.txt"))
 	f.Add(fixture(f, "v2.txt"))
 	f.Add(fixture(f, "v2-very-verbose.txt"))
 	f.Fuzz(func(t *testing.T, text string) {
 		ParseFailure(logline.Split(text, 1))
+		ParsePasted(logline.Split(text, 1))
 		for _, failure := range read(text).Failures() {
 			if failure.Name == "" || failure.State == "" || failure.Heading.Number == 0 {
 				t.Errorf("incomplete failure %+v", failure)

@@ -14,6 +14,9 @@ import (
 // that changes the phase is kept, up to twice as many.
 const MaxSteps = 2000
 
+// maxLine is how much of a line is read. A verdict lists whole commands.
+const maxLine = 32 << 10
+
 // A Log collects the steps that a log announces. It is a [logline.Reader], and
 // its zero value is ready for use.
 type Log struct {
@@ -35,6 +38,9 @@ func (*Log) Triggers() []string {
 		"Running step ", "Running multi-stage ", " succeeded after ", " failed after ", "Acquiring leases for ", // ci-operator
 		`Creating cluster "`, `Deleting cluster "`, "Exporting logs for cluster ", // kind
 		"Running Suite: ",
+		": Something went wrong: ", ": Error running ", " tester: ", "error encountered during ", // verdicts
+		`" pre steps failed: `, `" test steps failed: `, `" post steps failed: `,
+		"Container setup in pod ", "Container test in pod ", "Container teardown in pod ",
 	}
 }
 
@@ -87,7 +93,10 @@ func (g *Log) Read(l logline.Line) bool {
 	if len(g.steps) >= 2*MaxSteps {
 		return false
 	}
-	text := strings.TrimSpace(logline.Strip(l.Text[:min(len(l.Text), logline.MaxLineBytes)]))
+	text := strings.TrimSpace(logline.Strip(l.Text[:min(len(l.Text), maxLine)]))
+	if g.readVerdict(l, text) {
+		return false
+	}
 	if strings.Contains(text, "Cleaning up any leaked resources") {
 		g.cleaning = true
 		g.begin(l, "Cleaning up any leaked resources", Down)
@@ -96,7 +105,7 @@ func (g *Log) Read(l logline.Line) bool {
 	} else if name, ok := command(text); ok {
 		g.begin(l, name, PhaseOf(name))
 	} else if m := kubetestEnd.FindStringSubmatch(text); m != nil {
-		g.end(l, m[1], m[2], false)
+		g.end(l, m[1], m[2])
 	} else if m := operatorStart.FindStringSubmatch(text); m != nil {
 		g.readOperator(l, m[1], m[2])
 	} else if m := stageEnd.FindStringSubmatch(text); m != nil {
@@ -104,7 +113,10 @@ func (g *Log) Read(l logline.Line) bool {
 			g.steps[n-1].Phase = operatorPhases[m[1]]
 		}
 	} else if m := operatorEnd.FindStringSubmatch(text); m != nil {
-		g.end(l, m[1], m[3], m[2] == "failed")
+		g.end(l, m[1], m[3])
+		if m[2] == "failed" {
+			g.fail(l, Step{Name: m[1]})
+		}
 	} else {
 		g.readAnnouncement(l, text)
 	}
@@ -168,20 +180,20 @@ func (g *Log) begin(l logline.Line, name string, phase Phase) {
 }
 
 // end completes a step. A log that has lost its start may begin within one.
-func (g *Log) end(l logline.Line, name, duration string, failed bool) {
+func (g *Log) end(l logline.Line, name, duration string) {
 	const concurrent = 20 // How far back a step that is still running may be.
 	name = logline.Clip(name)
 	took, _ := time.ParseDuration(duration) // Zero stands for unknown.
 	for i := len(g.steps) - 1; i >= max(0, len(g.steps)-concurrent); i-- {
 		if s := &g.steps[i]; s.Name == name && s.Duration == 0 {
-			s.Duration, s.Failed = took, failed
+			s.Duration = took
 			return
 		}
 	}
 	if len(g.steps) > 0 {
 		return
 	}
-	s := Step{Name: name, Phase: g.operatorPhase(name), Line: 1, Duration: took, Failed: failed}
+	s := Step{Name: name, Phase: g.operatorPhase(name), Line: 1, Duration: took}
 	if end, ok := logline.Time(l.Text, g.Start); ok {
 		s.Start = end.Add(-took)
 	}

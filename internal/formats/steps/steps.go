@@ -39,6 +39,10 @@ type Step struct {
 	Start    time.Time
 	Duration time.Duration
 	Failed   bool
+	// Interrupted says that the runner stopped the step, as its timeout does.
+	Interrupted bool
+	// Verdict is the log's line that says that the step failed.
+	Verdict logline.Line
 	// Message is the step's error, from JUnit. A step that has one but did not
 	// fail was skipped or interrupted.
 	Message logline.Lines
@@ -118,6 +122,7 @@ func FromJUnit(report junit.Report) []Step {
 		s := Step{Name: c.Name, Line: c.Line, Duration: c.Duration, Failed: c.Status >= junit.Failed}
 		if c.Status != junit.Passed {
 			s.Message, _ = c.Explain()
+			s.Interrupted = strings.Contains(s.Message.String(), " (interrupted): ")
 		}
 		if m := operatorStep.FindStringSubmatch(c.Name); m != nil {
 			s.Name, s.Phase = m[2], PhaseOf(strings.TrimPrefix(m[2], m[1]+"-"))

@@ -68,6 +68,25 @@ test!|INFO[2025-03-01T12:00:00Z] Step e2e-install-operator failed after 1m2s.
 test!|INFO[2025-03-01T12:00:00Z] Running multi-stage phase post
 dump|INFO[2025-03-01T12:00:00Z] Running step e2e-gather-extra.
 down|INFO[2025-03-01T12:00:00Z] Running step e2e-ipi-deprovision.`,
+	"kubetest's verdict": `
+test!|the end of the test's output
+dump!|2025/03/01 12:00:00 process.go:153: Running: ./log-dump.sh /logs
+down|2025/03/01 12:00:00 process.go:153: Running: ./e2e-down.sh
+down|2025/03/01 12:00:00 main.go:326: Something went wrong: encountered 2 errors: [error during ./ginkgo-e2e.sh --skip=a: b (interrupted): exit status 1 error during ./log-dump.sh /logs: signal: killed]`,
+	"kubetest fails to clear": `
+up*!|2025/03/01 12:00:00 process.go:153: Running: ./e2e-down.sh
+up*!|2025/03/01 12:00:00 main.go:326: Something went wrong: error tearing down previous cluster: error during ./e2e-down.sh: exit status 1`,
+	"kubetest gets no project": `
+lease!|2025/03/01 12:00:00 main.go:326: Something went wrong: failed to prepare test environment: boskos failed to acquire project`,
+	"kubetest2's verdict": `
+test!|I0301 12:00:00.000000 1 ginkgo.go:9] Running ginkgo test as /bin/ginkgo
+test!|F0301 12:00:00.000000 1 ginkgo.go:215] failed to run ginkgo tester: exit status 1
+down|I0301 12:00:00.000000 1 down.go:29] GCE deployer starting Down()`,
+	"only ci-operator's verdict": `
+dump!|  * could not run steps: step e2e failed: "e2e" post steps failed: "e2e" pod "e2e-gather-extra" failed: no reason`,
+	"a template of ci-operator": `
+up!|2025/03/01 12:00:00 Container setup in pod e2e failed, exit code 1
+up!|2025/03/01 12:00:00 Container test in pod e2e failed, exit code 1`,
 	"only the end of ci-operator's log": `
 test!|the test's output
 test!|INFO[2025-03-01T12:00:00Z] Step nightly-analysis failed after 1m2s.
@@ -98,6 +117,13 @@ func TestStepTimes(t *testing.T) {
 	want := Timeline{{Name: "./e2e-up.sh", Phase: Up, Line: 2, Start: time.Date(2025, 3, 1, 12, 0, 0, 0, time.UTC), Duration: 303 * time.Second}}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestInterruptedStep(t *testing.T) {
+	s := read("\nmain.go:1: Something went wrong: encountered 1 errors: [error during ./run.sh -v (interrupted): exit status 1]")[0]
+	if s.Name != "./run.sh -v" || !s.Interrupted || s.Verdict.Number != 2 {
+		t.Errorf("got %+v", s)
 	}
 }
 
@@ -136,13 +162,13 @@ func TestFromJUnit(t *testing.T) {
 }
 
 func FuzzLog(f *testing.F) {
-	for _, name := range []string{"kubetest", "kubetest2 with kops", "ci-operator"} {
+	for _, name := range []string{"kubetest", "kubetest2 with kops", "ci-operator", "kubetest's verdict", "only ci-operator's verdict"} {
 		f.Add(strings.ReplaceAll(logs[name], "|", "\n"))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		timeline := read(text)
 		for i := 1; i < len(timeline); i++ {
-			if timeline[i].Line <= timeline[i-1].Line {
+			if timeline[i].Line < timeline[i-1].Line {
 				t.Errorf("steps are out of order: %v", timeline)
 			}
 		}
