@@ -9,8 +9,12 @@ import (
 	"github.com/scalewarden/scalewarden/internal/scan"
 )
 
-// maxRead is how much of a line is classified. A message says what it is at its start.
-const maxRead = 500
+const (
+	// maxRead is how much of a line is classified. A message says what it is at its start.
+	maxRead = 500
+	// maxQuoted is the most lines that the quotation of a command is taken to have.
+	maxQuoted = 100
+)
 
 func opening(text string) string { return text[:min(len(text), maxRead)] }
 
@@ -43,6 +47,8 @@ type kindSet uint32
 
 func (s kindSet) has(k kind) bool { return s&(1<<k) != 0 }
 
+func (s kindSet) endsCommand() bool { return s.has(commandPassed) || s.has(commandFailed) }
+
 // classify returns the kind of each line.
 func (c *classifier) classify(lines []scan.Line) []kind {
 	var text []byte
@@ -59,8 +65,14 @@ func (c *classifier) classify(lines []scan.Line) []kind {
 		found[i] |= c.match(text[line.Start:line.End], line.Patterns)
 	}
 	result := make([]kind, len(lines))
+	quoting := false
 	for i, set := range found {
-		result[i] = set.decide()
+		switch result[i] = set.decide(); {
+		case result[i] >= quotedCommand:
+			quoting = result[i] == quotedCommand && slices.ContainsFunc(found[i:min(i+maxQuoted, len(found))], kindSet.endsCommand)
+		case quoting:
+			result[i] = quotedCommand
+		}
 	}
 	return result
 }

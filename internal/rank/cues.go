@@ -8,13 +8,14 @@ const (
 
 	// These are signs of failure, the weakest first.
 	warning
-	wrapper   // It says that something failed, and something before it says why.
-	errorWord // It speaks of failure, in no particular form.
-	tally     // It counts failures.
-	complaint // It is phrased as an error message.
-	located   // It says something of a place in a file.
-	labelled  // It has a logger's or a tool's error label.
-	verdict   // It lists a test as failed, and the details stand elsewhere.
+	wrapper    // It says that something failed, and something before it says why.
+	errorWord  // It speaks of failure, in no particular form.
+	cleanTally // It counts no failures.
+	tally      // It counts failures.
+	complaint  // It is phrased as an error message.
+	located    // It says something of a place in a file.
+	labelled   // It has a logger's or a tool's error label.
+	verdict    // It lists a test as failed, and the details stand elsewhere.
 	exception
 	failedTest
 	diagnostic // It is a compiler's error, or a crash.
@@ -23,6 +24,7 @@ const (
 	// These overrule signs of failure.
 	harmless
 	stackFrame
+	quotedCommand // It repeats the text of a command that has ended.
 	command       // A shell echoes it. It starts that command's output.
 	commandPassed // It ends the output of a command that succeeded.
 	commandFailed
@@ -41,11 +43,12 @@ var strength = [kinds]float64{
 // A line is of the last kind that has a matching cue, unless it is a wrapper or a
 // tally: those often borrow the form of an error.
 var cues = [kinds][]string{
-	warning: {`(?i)\bwarn(ing)?\b`},
+	warning: {`(?i)\bwarn(ing)?\b`, `: note: `},
 	wrapper: {
 		`make(\[\d+\])?: \*\*\* (\[|Waiting)`, `recipe for target .* failed`, `ninja: build stopped`,
 		`(?i)(exit(ed)?|returned|failed)( with)?( an?)?( non-?zero)?( exit| error)? (code|status|value):? \(?-?[1-9]`,
-		`(?i)^\W*(\w+\W+)?(build|compilation|tests?|command|job|task)s? (failed|failure)\W*( in \S+)?$`, `(?i)^\W*fail(ed|ures)[^\w:]*$`, `^Test suite \S+: FAIL`,
+		`(?i)^\W*(\w+\W+)?(build|compilation|tests?|command|job|task)s? (failed|failure)\W*( in \S+)?$`, `(?i)^\W*fail(ed|ures)[^\w:]*$`, `^(Test suite \S+|Result): FAIL`,
+		`^The following build commands failed`,
 		`^FAILURE: Build`, `^npm ERR! *($|code|errno|Exit status|Failed at|This is|A complete|Test failed|\S+@\S+ |\S*/_logs/)`,
 		`(?i)error:? (could not compile|aborting due to|build failed|test failed)`, `rake aborted!`, `^FAIL(\s+\S+\s+[\d.]+s)?$`,
 		`^\[ERROR\] *($|-> \[Help|\[Help|To see the|Re-run|For more|After correcting|Please refer| mvn )`,
@@ -57,6 +60,7 @@ var cues = [kinds][]string{
 		`(?i)\b(invalid|missing|unexpected(ly)?|illegal|undefined|unknown|unsupported|incorrect|conflict|broken|mismatch|timeout|violations?|duplicate|should|must)[ :]`,
 		`^@@ -\d+`, `^(---|\+\+\+) \S`, `^\s*\^[~^]*\s*$`,
 	},
+	cleanTally: {`(?i)\b(0|no) (errors|failed|failures)\b`, `(?i)\b(failures|errors|failed)[:=] ?0\b`},
 	tally: {
 		`(?i)(^|[\s,(])[1-9]\d* (\w+ )?(failed|failing|failures?|errors?|problems?|offenses?)\b($|[,.;:)]| in | \(| detected| found| generated)`,
 		`(?i)\b(failures|errors|failed)[:=] ?[1-9]\d*([,.)]|$)`,
@@ -86,7 +90,7 @@ var cues = [kinds][]string{
 	},
 	failedTest: {
 		`--- FAIL: `, `^\s*(FAIL|FAILED)(:| in| ) *\S`, `<<< (FAILURE|ERROR)!`, `^\s*(\d+\) )?(Failure|Error):$`, `Failure/Error:`,
-		`^\s*not ok \d`, `#\s+Failed test`, `^\s*(✗|✕|✖|✘|×|●|❌) +\pL`, `\*\*\* FAILED`,
+		`^\s*not ok \d`, `#\s+Failed test`, `^\s*(✗|✕|✖|✘|×|●|❌)\x{FE0F}? +[\pL/]`, `\*\*\* FAILED`,
 		`^\W*\[ *(FAIL|FAILED|Fail) *\] *\S`, `^_{3,} \S.* _{3,}$`, `(Test Failed|Error During Test)( at |$)`, `^\W+\d+\. (Failure|Error)`,
 		`^\s*\d+\) (test |\S+::\w+)`, `^\s*Failed +\S+ \[\d`, `(?i)\bfailed (on|at) line \d`,
 	},
@@ -109,6 +113,7 @@ var cues = [kinds][]string{
 	stackFrame: {
 		`^\s+at \S+ ?.*[\d)]$`, `^\s*(from |# )?\S+:\d+:in [` + "`" + `'][^']*'$`, `^\s*File ".*", line \d+, in `, `^\s+\S+\.go:\d+( \+0x\w+)?$`, `^\s*#\d+ +(0x|/)`, `^\s*\.\.\. \d+ more$`,
 	},
+	quotedCommand: {`^The command "`},
 	command:       {`^\$ \S`, `^##\[group\]Run `},
 	commandPassed: {`^(The command .*)?" exited with 0\.$`},
 	commandFailed: {
