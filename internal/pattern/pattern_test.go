@@ -19,7 +19,7 @@ func TestRequiredLiterals(t *testing.T) {
 		"the longest run":              {`dial .* connection refused`, []string{" connection refused"}},
 		"through groups and anchors":   {`^(?P<tool>kops): \bfailed$`, []string{"kops: failed"}},
 		"alternatives":                 {`quota (met|hit)`, []string{"quota hit", "quota met"}},
-		"a small class":                {`code 40[13]`, []string{"code 401", "code 403"}},
+		"a small class":                {`code 40[13] sent`, []string{"code 401 sent", "code 403 sent"}},
 		"an optional part":             {`timed? out`, []string{"time out", "timed out"}},
 		"a prefix that was factored":   {`FAIL.*x|FATAL.*y`, []string{"FAIL", "FATAL"}},
 		"a repeat":                     {`(retrying )+\d`, []string{"retrying "}},
