@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
+	"strconv"
 	"time"
 
 	gh "github.com/google/go-github/v62/github"
@@ -32,6 +34,34 @@ func (c *Client) Comments(ctx context.Context, t ident.Thread) ([]Comment, error
 			return api.Issues.ListComments(ctx, t.Repo.Org, t.Repo.Name, t.Number, &gh.IssueListCommentsOptions{ListOptions: page})
 		})
 		return convert(comments, commentOf), err
+	})
+}
+
+// RepoComment is a comment together with where it stands.
+type RepoComment struct {
+	Comment
+	Thread ident.Thread
+	OnPR   bool
+}
+
+var commentPage = regexp.MustCompile(`/(pull|issues)/(\d+)#[^/]*$`)
+
+// RecentComments returns the comments on all of a repository's issues and pull
+// requests that were created at or after since, oldest first.
+func (c *Client) RecentComments(ctx context.Context, repo ident.Repo, since time.Time) ([]RepoComment, error) {
+	return call(ctx, c, repo, "list the comments of "+repo.String(), func(api *gh.Client) ([]RepoComment, error) {
+		updated, err := pages(func(page gh.ListOptions) ([]*gh.IssueComment, *gh.Response, error) {
+			return api.Issues.ListComments(ctx, repo.Org, repo.Name, 0, &gh.IssueListCommentsOptions{Since: &since, ListOptions: page})
+		})
+		var created []RepoComment
+		for _, comment := range convert(updated, commentOf) {
+			// Only the address of its page says whether a comment is on a pull request.
+			if m := commentPage.FindStringSubmatch(comment.URL); m != nil && !comment.Created.Before(since) {
+				number, _ := strconv.Atoi(m[2]) // The pattern has checked the digits.
+				created = append(created, RepoComment{comment, ident.Thread{Repo: repo, Number: number}, m[1] == "pull"})
+			}
+		}
+		return created, err
 	})
 }
 

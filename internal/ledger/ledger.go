@@ -53,55 +53,49 @@ func New(gh GitHub) *Ledger {
 // Update merges entries into the comment on t. It costs one list of comments,
 // and writes only if the text changes. A comment with nothing left is deleted.
 func (l *Ledger) Update(ctx context.Context, t ident.Thread, entries ...Entry) error {
-	return l.update(ctx, t, nil, entries)
+	_, err := l.update(ctx, t, nil, entries)
+	return err
 }
 
 // Restore posts a comment again that someone else has deleted, given its body.
-// Whatever has been said since then counts as newer.
+// Whatever has been said since then counts as newer. Without the body, it
+// restores what this process remembers.
 func (l *Ledger) Restore(ctx context.Context, t ident.Thread, deleted string) error {
 	records, err := parse(deleted)
 	if err != nil {
 		return err
 	}
-	return l.update(ctx, t, records, nil)
+	_, err = l.update(ctx, t, records, nil)
+	return err
 }
 
-// Covers reports whether the comment on t already shows a result of job from
-// the given build or a later one, so that diagnosing it would change nothing.
-// If so, it also finishes what an interrupted Update has left undone.
-func (l *Ledger) Covers(ctx context.Context, t ident.Thread, job string, build ident.BuildID) (bool, error) {
+// Reported returns, by job, the latest build whose result is known on t.
+// Diagnosing that build or an earlier one again would tell nothing new. Like
+// every update, it first finishes what an interrupted one has left undone.
+func (l *Ledger) Reported(ctx context.Context, t ident.Thread) (map[string]ident.BuildID, error) {
+	known, err := l.update(ctx, t, nil, nil)
+	latest := map[string]ident.BuildID{}
+	for _, r := range known { // The runs of a job come oldest first.
+		if r.Topic == Result {
+			latest[r.Job] = ident.BuildID(r.Run)
+		}
+	}
+	return latest, err
+}
+
+func (l *Ledger) update(ctx context.Context, t ident.Thread, restored book, entries []Entry) (book, error) {
 	unlock, err := l.lock(ctx, t)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
 	defer unlock()
 	live, err := l.read(ctx, t)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
 	known, _ := l.books.Get(key(t))
-	known = known.with(live.book...)
-	covered := slices.ContainsFunc(known, func(r record) bool {
-		return r.Topic == Result && r.Job == job && ident.BuildID(r.Run).Compare(build) >= 0
-	})
-	if !covered {
-		return false, nil
-	}
-	return true, l.publish(ctx, t, live, known)
-}
-
-func (l *Ledger) update(ctx context.Context, t ident.Thread, restored book, entries []Entry) error {
-	unlock, err := l.lock(ctx, t)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	live, err := l.read(ctx, t)
-	if err != nil {
-		return err
-	}
-	known, _ := l.books.Get(key(t))
-	return l.publish(ctx, t, live, restored.with(known...).with(live.book...).apply(entries))
+	want := restored.with(known...).with(live.book...).apply(entries)
+	return want, l.publish(ctx, t, live, want)
 }
 
 // published is what GitHub shows. It has several comments only after a crash

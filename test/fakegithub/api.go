@@ -54,6 +54,7 @@ func (s *Server) routes() {
 	s.route("DELETE"+repo+"/issues/{number}/labels/{label...}", onThread, s.removeLabel)
 	s.route("GET"+repo+"/issues/{number}/comments", onThread, s.listComments)
 	s.route("POST"+repo+"/issues/{number}/comments", onThread, withBody(s.createComment))
+	s.route("GET"+repo+"/issues/comments", "issues", s.listRepoComments)
 	s.route("PATCH"+repo+"/issues/comments/{comment}", onThread, withBody(s.editComment))
 	s.route("DELETE"+repo+"/issues/comments/{comment}", onThread, func(r *request) reply {
 		return yesOrNotFound(s.deleteComment(r.thread, r.who.login, r.commentID()))
@@ -158,6 +159,18 @@ func (s *Server) removeLabel(r *request) reply {
 
 func (s *Server) listComments(r *request) reply {
 	return ok(convert(page(s, r, r.thread.comments), r.thread.commentJSON))
+}
+
+func (s *Server) listRepoComments(r *request) reply {
+	since, _ := time.Parse(time.RFC3339, r.URL.Query().Get("since")) // Without one, all are recent enough.
+	var all []*gh.IssueComment
+	for _, id := range slices.Sorted(maps.Keys(r.repo.threadOfComment)) {
+		t := r.repo.threadOfComment[id]
+		if c := t.comments[t.commentIndex(id)]; !c.Created.Before(since) {
+			all = append(all, t.commentJSON(c))
+		}
+	}
+	return ok(page(s, r, all))
 }
 
 func (s *Server) createComment(r *request, body gh.IssueComment) reply {
