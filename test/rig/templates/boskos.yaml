@@ -1,0 +1,7 @@
+resources:
+- type: scale-project
+  state: dirty
+  names:
+  {{- range .Capacity}}
+  - project-{{.}}
+  {{- end}}
