@@ -126,10 +126,14 @@ func policyOf(p config.Pool) Policy {
 	for _, team := range p.Admins.Teams {
 		admins = append(admins, team.String())
 	}
-	return Policy{
-		RequireLabel: p.RequireLabel, RequireTeam: p.RequireTeam.String(), WaitForChecks: p.WaitForChecks,
+	policy := Policy{
+		RequireLabel: p.RequireLabel, WaitForChecks: p.WaitForChecks,
 		ReserveForPeriodics: p.ReserveForPeriodics, Ageing: p.Ageing, MaxHold: p.MaxHold, Admins: admins,
 	}
+	if !p.RequireTeam.IsZero() {
+		policy.RequireTeam = p.RequireTeam.String()
+	}
+	return policy
 }
 
 func entryOf(j Job) Entry {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 	prowapi "sigs.k8s.io/prow/pkg/apis/prowjobs/v1"
@@ -19,6 +20,7 @@ import (
 type cache struct {
 	synced   chan struct{}
 	syncOnce sync.Once
+	current  atomic.Bool
 
 	// writing is held while a change is applied and announced, so that
 	// subscribers hear of changes in order and may read the cache.
@@ -83,6 +85,10 @@ func (c *cache) Synced() bool {
 		return false
 	}
 }
+
+// Current reports whether the cache is following the API server. While it is
+// not, it still answers, but may lack any change.
+func (c *cache) Current() bool { return c.current.Load() }
 
 // WaitForSync returns once the first list has arrived, or with ctx's error.
 func (c *cache) WaitForSync(ctx context.Context) error {
@@ -206,8 +212,10 @@ func (c *cache) announce(before, after *Job) {
 // sink is the cache as the watch sees it.
 type sink cache
 
-func (s *sink) Put(pj *prowapi.ProwJob) {
-	c, j := (*cache)(s), NewJob(pj)
+func (s *sink) Lost() { s.current.Store(false) }
+
+func (s *sink) Put(j *Job) {
+	c := (*cache)(s)
 	c.writing.Lock()
 	defer c.writing.Unlock()
 	j = c.latest(j)
@@ -217,7 +225,7 @@ func (s *sink) Put(pj *prowapi.ProwJob) {
 func (s *sink) Delete(name string) { (*cache)(s).remove(name) }
 
 // Replace swaps every job at once, so that no reader sees half a list.
-func (s *sink) Replace(all []*prowapi.ProwJob) {
+func (s *sink) Replace(all []*Job) {
 	c := (*cache)(s)
 	c.writing.Lock()
 	defer c.writing.Unlock()
@@ -225,8 +233,8 @@ func (s *sink) Replace(all []*prowapi.ProwJob) {
 	for _, j := range c.Jobs() {
 		after[j.Name] = nil
 	}
-	for _, pj := range all {
-		after[pj.Name] = c.latest(NewJob(pj))
+	for _, j := range all {
+		after[j.Name] = c.latest(j)
 	}
 	maps.DeleteFunc(c.ahead, func(name string, _ bool) bool { return after[name] == nil })
 
@@ -236,6 +244,7 @@ func (s *sink) Replace(all []*prowapi.ProwJob) {
 		before[name] = c.swapLocked(name, j)
 	}
 	c.mu.Unlock()
+	c.current.Store(true)
 	c.syncOnce.Do(func() { close(c.synced) })
 	for name, j := range after {
 		c.announce(before[name], j)

@@ -35,9 +35,11 @@ type API interface {
 
 // Sink takes a watch's events, one at a time.
 type Sink interface {
-	Replace(all []*prowapi.ProwJob)
-	Put(pj *prowapi.ProwJob)
+	Replace(all []*Job)
+	Put(j *Job)
 	Delete(name string)
+	// Lost says that changes may be missed until the next Replace.
+	Lost()
 }
 
 // Options configures a Cluster.

@@ -107,7 +107,7 @@ func (m Member) Why(p config.Pool) string {
 	}
 	for _, pattern := range p.Match.Jobs {
 		if pattern.MatchString(m.Job) {
-			return "name pattern " + strconv.Quote(pattern.String())
+			return "name pattern " + strconv.Quote(pattern.Regexp().String())
 		}
 	}
 	return ""
