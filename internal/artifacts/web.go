@@ -51,9 +51,7 @@ func newWebStore(transport http.RoundTripper, allow AllowList) *webStore {
 
 // RefuseRedirect is the http.Client.CheckRedirect of a bucket's client. The
 // AllowList has approved a bucket, not some other server that it points to.
-func RefuseRedirect(req *http.Request, _ []*http.Request) error {
-	return fmt.Errorf("a redirect to %s is %w", req.URL.Host, ErrNotAllowed)
-}
+func RefuseRedirect(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 
 // StatusError returns the error for an HTTP status that is not a success, in the terms of Store.
 func StatusError(status int) error {
@@ -63,6 +61,8 @@ func StatusError(status int) error {
 		return fmt.Errorf("%w (%s)", fs.ErrNotExist, text)
 	case http.StatusUnauthorized, http.StatusForbidden:
 		return fmt.Errorf("%w (%s)", fs.ErrPermission, text)
+	case http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
+		return fmt.Errorf("it redirects to a place that is %w (%s)", ErrNotAllowed, text)
 	}
 	return errors.New(text)
 }

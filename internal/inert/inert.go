@@ -62,10 +62,16 @@ const (
 func (r *Redactor) Cut(s string, limit int) string {
 	limit = max(limit, 0)
 	if len(s)-lookAhead > limit {
-		s = r.Redact(s[:limit+lookAhead])
-		// Redaction shortens, which could bring half a secret at the far end into view.
-		limit = min(limit, len(s)-lookAhead/16)
-	} else if s = r.Redact(s); len(s) <= limit {
+		// Redaction shortens, which could bring half a secret at the far end
+		// into view. It is dropped, unless it has been recognized.
+		if s = r.Redact(s[:limit+lookAhead]); !strings.HasSuffix(s, Redacted) {
+			s = s[:max(len(s)-lookAhead/16, 0)]
+		}
+		s = strings.ToValidUTF8(s, "") + ellipsis
+	} else {
+		s = r.Redact(s)
+	}
+	if len(s) <= limit {
 		return s
 	}
 	end := limit - len(ellipsis)

@@ -16,8 +16,9 @@ var (
 	// that mark a bot's own. An address like user@host is left fit for copying.
 	rawTrigger = lazy(`\B@\w|@[\w-]+/|<!--|^\s*/`)
 	// GitHub makes links of these in the rendered text, whatever was escaped:
-	// mentions, addresses, references to issues, and emoji.
-	autolink = lazy(`(?i)@\w|#\d|\bgh-\d|:/|\bwww\.|\B:[\w+-]+:\B|<!--`)
+	// mentions, addresses, references to issues, and emoji. The last two are
+	// Prow's again, whose cat plugin takes a line of one word as a command.
+	autolink = lazy(`(?i)@\w|#\d|\bgh-\d|:/|\bwww\.|\B:[\w+-]+:\B|<!--|^(?:no|grumpy)$`)
 	// Text escapes no more than it must, since people read the source in mail.
 	inlineSyntax = lazy("[\\\\`*\\[\\]<|~$]|&#?\\w+;|\\b_+|_+\\b")
 	blockSyntax  = lazy(`^(?:[/#>+=-]|\d+[.)](?: |$))`)
@@ -146,7 +147,10 @@ func Prose(s string) string {
 func Link(text, address string) string { return link(Text(text), address) }
 
 // CodeLink is Link with its text as a code span.
-func CodeLink(text, address string) string { return link(Code(text), address) }
+func CodeLink(text, address string) string {
+	// At the start of a paragraph, "[`a]: b" defines a link before code is looked for.
+	return link(strings.ReplaceAll(Code(text), "]:", "]"+joiner+":"), address)
+}
 
 func link(markdown, address string) string {
 	if address = URL(address); address == "" || markdown == "" {

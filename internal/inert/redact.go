@@ -67,7 +67,8 @@ var secretRules = []secretRule{
 	{hints: []string{"passw"}, pattern: lazy(`(?im)^[ \t-]*[\w.-]*passw(?:or)?d: +(\S+)[ \t]*$`), plausible: notPlaceholder},
 }
 
-// notPlaceholder rejects what scripts and programs print where a secret would be.
+// notPlaceholder rejects what scripts and programs print where a secret would be: a mask, a
+// variable, the path of its file, or the namespace and name of a Kubernetes Secret.
 func notPlaceholder(value string) bool {
 	switch strings.ToLower(value) {
 	case "true", "false", "nil", "null", "none":
@@ -76,7 +77,7 @@ func notPlaceholder(value string) bool {
 	return !placeholder().MatchString(value)
 }
 
-var placeholder = lazy(`^(?:[*xX]+$|\$[{(A-Z_]|<\w+>|[{\[&]|%[sv]|/(?:etc|var|tmp|home|root|run|secrets?|usr|workspace)/)`)
+var placeholder = lazy(`^(?:[*xX]+$|\$[{(A-Z_]|<\w+>|[{\[&]|%[sv]|/(?:etc|var|tmp|home|root|run|secrets?|usr|workspace)/|[a-z][a-z0-9-]*/[a-z][a-z0-9.-]*$)`)
 
 // notWord also rejects prose, as in "failed to get token: unauthorized".
 func notWord(value string) bool {

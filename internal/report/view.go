@@ -2,9 +2,6 @@ package report
 
 import (
 	"cmp"
-	"net/url"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -144,11 +141,10 @@ func newView(d *diagnose.Diagnosis, opts Options, room room) *view {
 }
 
 func (v *view) excerpt(e diagnose.Evidence) excerpt {
-	shown := excerpt{reference{Name: e.File, Member: e.Member, Line: e.Line, URL: v.Links.LineURL(e.File, e.Line)}, v.Redactor.Cut(e.Text, v.Room.Quote)}
-	if e.File == "" {
-		shown.URL = ""
+	return excerpt{
+		reference: reference{Name: e.File, Member: e.Member, Line: e.Line, URL: v.lineURL(e.File, e.Line)},
+		Text:      v.Redactor.Cut(e.Text, v.Room.Quote),
 	}
-	return shown
 }
 
 func (v *view) addTests() {
@@ -163,11 +159,7 @@ func (v *view) addTests() {
 		} else {
 			said = append(said, t.Message)
 		}
-		shown := test{Test: t}
-		if t.File != "" {
-			shown.URL = v.Links.LineURL(t.File, t.Line)
-		}
-		v.Tests.Items = append(v.Tests.Items, shown)
+		v.Tests.Items = append(v.Tests.Items, test{Test: t, URL: v.lineURL(t.File, t.Line)})
 	}
 }
 
@@ -185,26 +177,12 @@ func (v *view) addFiles() {
 		shown := reference{Title: file.Title, Name: cmp.Or(file.File, file.URL), Member: file.Member}
 		switch {
 		case file.File != "":
-			shown.URL = v.Links.FileURL(file.File)
+			shown.URL = v.lineURL(file.File, 0)
 		case v.isOwnSite(file.URL):
 			shown.URL = file.URL
 		}
 		v.Files.Items = append(v.Files.Items, shown)
 	}
-}
-
-// isOwnSite reports whether an address that the run chose is on a site that
-// shows the run's own files. Any other is named, but not linked.
-func (v *view) isOwnSite(address string) bool {
-	return host(address) != "" && slices.Contains([]string{host(v.Links.FolderURL("")), host(v.Links.FileURL("file"))}, host(address))
-}
-
-func host(address string) string {
-	u, err := url.Parse(address)
-	if err != nil {
-		return ""
-	}
-	return u.Host
 }
 
 func groupMissing(files []diagnose.MissingArtifact, namesEach int) []missing {
@@ -221,47 +199,6 @@ func groupMissing(files []diagnose.MissingArtifact, namesEach int) []missing {
 		groups = append(groups, missing{Names: first(namesEach, names[reason]), Reason: strings.TrimSuffix(reason, ".")})
 	}
 	return groups
-}
-
-// Pages returns the sites that have more about the run.
-func (v *view) Pages() []reference {
-	var pages []reference
-	add := func(title, address string) {
-		if address != "" {
-			pages = append(pages, reference{Title: title, URL: address})
-		}
-	}
-	if v.Run.Job == "" {
-		add("run", v.Links.URL())
-	}
-	if slices.ContainsFunc(v.Artifacts, func(name string) bool { return path.Dir(name) != "." }) {
-		add("artifacts", v.Links.FolderURL("artifacts"))
-	} else if folder := v.Links.FolderURL(""); folder != v.Links.URL() {
-		add("artifacts", folder)
-	}
-	if len(v.Run.TestGridDashboards) > 0 {
-		add("TestGrid", "https://testgrid.k8s.io/"+url.PathEscape(v.Run.TestGridDashboards[0])+"#"+url.PathEscape(cmp.Or(v.Run.TestGridTab, v.Run.Job)))
-	}
-	add("triage", v.triageURL())
-	return pages
-}
-
-// triageURL returns the search for the failure in Kubernetes' triage, which knows only the jobs of prow.k8s.io.
-func (v *view) triageURL() string {
-	if !v.Failed() || v.Run.Job == "" || host(cmp.Or(v.Run.URL, v.Links.URL())) != "prow.k8s.io" {
-		return ""
-	}
-	query := url.Values{"job": {regexp.QuoteMeta(v.Run.Job)}}
-	if len(v.FailedTests) > 0 {
-		// Escaping would hide a secret in the name from the redaction of the whole address.
-		name, _, _ := strings.Cut(v.Redactor.Cut(v.FailedTests[0].Name, 200), "…")
-		query = url.Values{"test": {regexp.QuoteMeta(name)}}
-	}
-	if v.Run.PR != 0 {
-		query.Set("pr", "1")
-	}
-	// Triage decodes with decodeURIComponent, to which a plus is no space.
-	return "https://go.k8s.io/triage?" + strings.ReplaceAll(query.Encode(), "+", "%20")
 }
 
 // Rerun returns the command that starts the job again, if saying it can help.

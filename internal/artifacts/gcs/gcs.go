@@ -43,7 +43,7 @@ type Store struct {
 // New returns a Store. It reads the credentials now, so that a wrong file is
 // found at once, and makes its client when that is first needed.
 func New(opts Options) (*Store, error) {
-	httpClient := &http.Client{CheckRedirect: artifacts.RefuseRedirect}
+	httpClient := &http.Client{Transport: singleAttempt{http.DefaultTransport}, CheckRedirect: artifacts.RefuseRedirect}
 	if opts.CredentialsFile != "" {
 		creds, err := loadCredentials(opts.CredentialsFile)
 		if err == nil {
@@ -116,6 +116,7 @@ func (s *Store) Get(ctx context.Context, file artifacts.Location, offset int64) 
 	if err != nil {
 		return nil, err
 	}
+	ctx = withSingleAttempt(ctx)
 	// GCS ignores the range when it decompresses an object for us, so we take it as it is stored.
 	reader, err := client.Bucket(file.Host).Object(file.Path).ReadCompressed(true).NewRangeReader(ctx, offset, -1)
 	if err != nil {
@@ -123,7 +124,7 @@ func (s *Store) Get(ctx context.Context, file artifacts.Location, offset int64) 
 	}
 	return &artifacts.Object{
 		Body:    reader,
-		Offset:  offset,
+		Offset:  reader.Attrs.StartOffset,
 		Size:    reader.Attrs.Size,
 		Version: strconv.FormatInt(reader.Attrs.Generation, 10),
 	}, nil
