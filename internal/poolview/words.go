@@ -7,6 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
 	"github.com/scalewarden/scalewarden/internal/ident"
 	"github.com/scalewarden/scalewarden/internal/pool"
 )
@@ -24,6 +27,7 @@ func funcs(github string) template.FuncMap {
 		"timeline": newTimeline,
 		"segment":  url.PathEscape,
 		"words":    func(v any) string { return strings.ReplaceAll(fmt.Sprint(v), "-", " ") },
+		"number":   func(n int) string { return message.NewPrinter(language.English).Sprint(n) },
 		"clock":    clock,
 		"between":  func(from, to time.Time) string { return span(to.Sub(from)) },
 		"span":     span,

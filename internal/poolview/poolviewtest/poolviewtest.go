@@ -31,7 +31,24 @@ func Views() []pool.View {
 	stuck.Config.BoskosType = "gpu-project"
 	stuck.Boskos = &pool.Boskos{Dirty: 1, Cleaning: 1, DirtySince: now.Add(-3 * time.Hour)}
 
-	return []pool.View{pool.NewView(busy(), now), pool.NewView(idle, now), pool.NewView(stuck, now), pool.NewView(hostile(), now)}
+	return []pool.View{view(busy()), view(idle), view(stuck), view(hostile())}
+}
+
+// view pins the estimates, so that a better estimator changes no golden page.
+func view(s pool.Snapshot) pool.View {
+	v := pool.NewView(s, now)
+	for _, entries := range [][]pool.Entry{v.Holders, v.Queue} {
+		for i := range entries {
+			e, ahead := &entries[i], time.Duration(i)*time.Hour
+			if !e.Expected.IsZero() {
+				e.Expected = pool.Range{Earliest: now.Add(ahead), Latest: now.Add(3*time.Hour + 2*ahead)}
+			}
+			if e.NodeHours > 0 {
+				e.NodeHours = 25_000
+			}
+		}
+	}
+	return v
 }
 
 func snapshot(name string, capacity int, jobs ...pool.Job) pool.Snapshot {
