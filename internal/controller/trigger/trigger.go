@@ -1,0 +1,139 @@
+// Package trigger answers /test by creating the held ProwJob, for repositories
+// that do not run Prow's trigger plugin.
+package trigger
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/go-logr/logr"
+	"github.com/google/uuid"
+	"github.com/prometheus/client_golang/prometheus"
+	prowapi "sigs.k8s.io/prow/pkg/apis/prowjobs/v1"
+	prowconfig "sigs.k8s.io/prow/pkg/config"
+	"sigs.k8s.io/prow/pkg/pjutil"
+
+	"github.com/scalewarden/scalewarden/config"
+	"github.com/scalewarden/scalewarden/internal/command"
+	"github.com/scalewarden/scalewarden/internal/github"
+	"github.com/scalewarden/scalewarden/internal/ident"
+	"github.com/scalewarden/scalewarden/internal/ledger"
+	"github.com/scalewarden/scalewarden/internal/presubmit"
+	"github.com/scalewarden/scalewarden/internal/work"
+)
+
+// maxAge is how long a request counts. Its ProwJob is what shows that it has been
+// obeyed, so it must lapse before sinker removes that.
+const maxAge = 12 * time.Hour
+
+const untrusted = "No job was started: an organization member must ask for it, or give this pull request the `ok-to-test` label."
+
+// GitHub is the part of *github.Client that the controller reads.
+type GitHub interface {
+	presubmit.GitHub
+	PullRequest(ctx context.Context, t ident.Thread) (github.PullRequest, error)
+	BranchSHA(ctx context.Context, repo ident.Repo, branch string) (string, error)
+}
+
+// Options configures a Controller.
+type Options struct {
+	Config func() *config.Operator
+	Prow   func() *prowconfig.Config
+	GitHub GitHub
+	Ledger *ledger.Ledger
+	// Create creates a ProwJob, unless one of that name exists.
+	Create  func(ctx context.Context, pj *prowapi.ProwJob) error
+	Now     func() time.Time
+	Log     logr.Logger
+	Metrics prometheus.Registerer
+}
+
+// Controller creates ProwJobs. It is safe for concurrent use.
+type Controller struct {
+	opts  Options
+	queue *work.Queue[command.Test]
+}
+
+// New returns a Controller that works once Run is called.
+func New(opts Options) *Controller {
+	c := &Controller{opts: opts}
+	c.queue = work.New(work.Options[command.Test]{
+		Name: "trigger", Do: c.obey, Workers: 2, Limit: 1000, Attempts: 20,
+		Owner: func(t command.Test) string { return t.User }, OwnerLimit: 50,
+		Log: opts.Log, Metrics: opts.Metrics,
+	})
+	return c
+}
+
+// Test takes any text that Prow's trigger plugin would read. It never blocks.
+func (c *Controller) Test(t command.Test) error {
+	if !presubmit.MayAskFor(t.Body, c.guarded(t.Thread.Repo)) {
+		return nil
+	}
+	return c.queue.Add(t)
+}
+
+// Run works until ctx ends, and then finishes what is ready.
+func (c *Controller) Run(ctx context.Context) error {
+	c.queue.Run(ctx)
+	return nil
+}
+
+// guarded returns the jobs that the bot may create in a repository: those that
+// are born in a hold queue.
+func (c *Controller) guarded(repo ident.Repo) []prowconfig.Presubmit {
+	cfg := c.opts.Config()
+	if settings, _ := cfg.Served(repo); !settings.CreateJobs {
+		return nil
+	}
+	pools := cfg.SortedPools()
+	return slices.DeleteFunc(c.opts.Prow().GetPresubmitsStatic(repo.String()), func(job prowconfig.Presubmit) bool {
+		return job.JobQueueName == "" ||
+			!slices.ContainsFunc(pools, func(p config.Pool) bool { return p.HoldQueue == job.JobQueueName })
+	})
+}
+
+func (c *Controller) obey(ctx context.Context, t command.Test) error {
+	if c.opts.Now().Sub(t.At) > maxAge {
+		c.opts.Log.Info("Ignoring an old request", "pr", t.Thread, "made", t.At)
+		return nil
+	}
+	pr, err := c.opts.GitHub.PullRequest(ctx, t.Thread)
+	if err != nil {
+		return err
+	}
+	jobs, err := presubmit.Requested(ctx, c.opts.GitHub, pr, t.Body, c.guarded(t.Thread.Repo))
+	if err != nil || len(jobs) == 0 {
+		return err
+	}
+	settings, _ := c.opts.Config().Served(t.Thread.Repo)
+	trusted, err := presubmit.Trusted(ctx, c.opts.GitHub, pr, t.User, settings.OnlyOrgMembers)
+	if err != nil {
+		return err
+	}
+	asked := ledger.Trigger{Thread: t.Thread, Comment: t.CommentID, Command: "test"}
+	if !trusted {
+		return c.opts.Ledger.Reply(ctx, asked, untrusted)
+	}
+	if refused, err := c.opts.Ledger.Replied(ctx, asked); err != nil || refused {
+		return err
+	}
+	baseSHA, err := c.opts.GitHub.BranchSHA(ctx, t.Thread.Repo, pr.BaseRef)
+	if err != nil {
+		return err
+	}
+	// Names come from the request, so that it makes its jobs once, however often
+	// it is delivered or retried.
+	request := uuid.NewSHA1(uuid.NameSpaceURL, fmt.Appendf(nil, "%s %s %d", t.Thread, t.Source, t.CommentID))
+	for _, job := range jobs {
+		pj := pjutil.NewPresubmit(presubmit.ForProw(pr), baseSHA, job, request.String(), nil,
+			pjutil.RequireScheduling(c.opts.Prow().Scheduler.Enabled))
+		pj.Name = uuid.NewSHA1(request, []byte(job.Name)).String()
+		if err := c.opts.Create(ctx, &pj); err != nil {
+			return fmt.Errorf("creating %s for %s: %w", job.Name, t.Thread, err)
+		}
+	}
+	return nil
+}
