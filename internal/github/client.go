@@ -139,9 +139,14 @@ func call[T any](ctx context.Context, c *Client, repo ident.Repo, action string,
 	api, err := c.apiFor(ctx, repo)
 	if err == nil {
 		result, err = f(api)
-	}
-	if errors.Is(err, ErrNotInstalled) {
-		c.forgetInstallation(repo.Org)
+		if errors.Is(err, ErrNotInstalled) {
+			// No token was granted, so nothing was sent. The App may have been
+			// installed anew, under another ID.
+			c.forgetInstallation(repo.Org)
+			if api, err = c.apiFor(ctx, repo); err == nil {
+				result, err = f(api)
+			}
+		}
 	}
 	if err != nil {
 		return result, fmt.Errorf("%s: %w", action, c.translate(err))
