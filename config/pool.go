@@ -19,6 +19,8 @@ type Pool struct {
 	// Capacity is how many runs fit at once, for a bot that cannot read plank's
 	// config. The default is 1.
 	Capacity int `yaml:"capacity"`
+	// CapacityStated tells a Capacity that the file gives from the default.
+	CapacityStated bool `yaml:"-"`
 	// Mode says whether jobs are delayed. The default is observe.
 	Mode Mode `yaml:"mode"`
 	// Rules are the maintainers' own words, shown by /pool and on the pool's page.
@@ -108,7 +110,7 @@ func (m *Mode) UnmarshalText(text []byte) error {
 
 func (p *Pool) setDefaults() {
 	p.Mode = cmp.Or(p.Mode, Observe)
-	p.Capacity = cmp.Or(p.Capacity, 1)
+	p.Capacity, p.CapacityStated = cmp.Or(p.Capacity, 1), p.Capacity != 0
 	p.JanitorStuckAfter = cmp.Or(p.JanitorStuckAfter, Duration(time.Hour))
 	p.MaxHold = cmp.Or(p.MaxHold, Duration(48*time.Hour))
 	p.Ageing = cmp.Or(p.Ageing, Duration(12*time.Hour))
