@@ -119,6 +119,8 @@ func TestFailures(t *testing.T) {
 		"every failure was a flake":  {start + entry + passed, nil},
 		"two specs share a name":     {entry + entry + "[Fail] Till [It] opens\ntill.go:1\nFAIL! -- 0 Passed | 3 Failed | 0 Flaked\n", []string{adds, "Till opens|It|failed|till.go:1|"}},
 		"another tool's [FAIL]":      {"[FAIL] 1.2.3 Ensure that the flag is set\n[FAILED] Failed to start a unit.\n", nil},
+		"an entry without its node":  {"Summarizing 1 Failure:\n  [FAIL] Cart adds\n  cart.go:3\n", []string{"Cart adds||failed|cart.go:3|"}},
+		"a unit fails before it":     {"[FAILED] Failed to start a unit.\n" + failed, []string{adds}},
 		"a log that begins too late": {"  [FAILED] no pen\n  In [It] at: cart.go:3\n---\n  [FAIL] Cart [It] adds\n  cart.go:3\n", []string{adds + "[FAILED] no pen"}},
 		"a log that ends too soon":   {"• [FAILED] [1.0 seconds]\nCart [It] adds\ncart.go:3\n\n  Timeline >>\n  12:00: FAIL: no pen\n", []string{adds + "12:00: FAIL: no pen"}},
 		"before version 2.5": {

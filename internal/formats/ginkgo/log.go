@@ -12,7 +12,8 @@ const (
 	// MaxFailures is the most failures that are kept. The first are kept.
 	MaxFailures   = 300
 	maxSuites     = 1000
-	maxBlockLines = 50_000
+	maxBlockLines = 50_000 // A report with its timeline.
+	maxLoneLines  = 500    // A message without a heading, which may be another tool's.
 )
 
 // A Log collects Ginkgo's results from a log. It is a [logline.Reader], and its
@@ -25,13 +26,14 @@ type Log struct {
 	lastEnd int      // The last line of the last report.
 	kept    int
 
-	summary []Failure
+	summary     []Failure
+	summarizing bool // The summary's title has been read, and its end has not.
 }
 
 // Triggers implements [logline.Reader].
 func (*Log) Triggers() []string {
 	return []string{
-		"Running Suite: ", "Will run ", " Specs in ", "FAIL! -", "SUCCESS! ", "[FLAKEY TEST",
+		"Running Suite: ", "Will run ", "Summarizing ", " Specs in ", "FAIL! -", "SUCCESS! ", "[FLAKEY TEST",
 		"[FAILED] ", "[PANICKED", "[TIMEDOUT] ", "[INTERRUPTED] ", "[ABORTED] ", "[FAIL] ",
 		"Failure [", "Panic [", "Timeout [", " in Spec Setup (", " in Spec Teardown (",
 		"[Fail] ", "[Panic!] ", "[Timeout...] ",
@@ -61,8 +63,10 @@ func (g *Log) Read(l logline.Line) bool {
 }
 
 func endsBlock(b *block, number int, text string) bool {
-	return text == delimiter || number-b.Heading.Number > maxBlockLines ||
-		b.Heading.Text == "" && b.part == inRest || // A message alone has no delimiter.
+	length := number - b.Heading.Number
+	return text == delimiter || length > maxBlockLines ||
+		b.Heading.Text == "" && (b.part == inRest || length > maxLoneLines) || // A message alone has no delimiter.
+		strings.HasPrefix(text, "Running Suite: ") ||
 		strings.HasPrefix(text, "Summarizing ") || strings.HasPrefix(text, "[Fail] ") ||
 		strings.HasPrefix(text, "Ran ") && ran.MatchString(text) ||
 		strings.HasPrefix(text, "•") && strings.HasSuffix(text, " seconds]")
@@ -130,9 +134,9 @@ func (g *Log) closeBlock() {
 // whether l was one that another follows.
 func (g *Log) readSummary(l logline.Line) bool {
 	if m := entry.FindStringSubmatch(l.Text); m != nil && !timelineEntry.MatchString(m[0]) {
-		// Other tools print "[FAIL]" too, but never with a node.
+		// Other tools print "[FAIL]" too, but with neither a node nor that title.
 		name, node := SplitName(m[2])
-		if node == "" || len(g.summary) >= MaxFailures || g.kept >= 2*MaxFailures {
+		if name == "" || node == "" && !g.summarizing || len(g.summary) >= MaxFailures || g.kept >= 2*MaxFailures {
 			return false
 		}
 		heading := logline.Line{Number: l.Number, Text: logline.Clip(m[0])}

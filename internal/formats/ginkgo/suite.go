@@ -55,10 +55,11 @@ func (s Suite) repeatedBy(later Suite) bool {
 }
 
 var (
-	planned = regexp.MustCompile(`Will run (\d+) of \d+ specs`)
-	ran     = regexp.MustCompile(`Ran (\d+) of (\d+) Specs in `)
-	result  = regexp.MustCompile(`(SUCCESS|FAIL)! (?:- (.*?)(?: -- |$)|-- )`)
-	tally   = regexp.MustCompile(`(\d+) (Passed|Failed|Flaked)`)
+	summaryTitle = regexp.MustCompile(`Summarizing \d+ Failures?:`)
+	planned      = regexp.MustCompile(`Will run (\d+) of \d+ specs`)
+	ran          = regexp.MustCompile(`Ran (\d+) of (\d+) Specs in `)
+	result       = regexp.MustCompile(`(SUCCESS|FAIL)! (?:- (.*?)(?: -- |$)|-- )`)
+	tally        = regexp.MustCompile(`(\d+) (Passed|Failed|Flaked)`)
 )
 
 func (g *Log) readSuite(l logline.Line) {
@@ -68,6 +69,8 @@ func (g *Log) readSuite(l logline.Line) {
 		g.lastEnd = l.Number
 	} else if strings.Contains(l.Text, "[FLAKEY TEST") {
 		g.early, g.lastEnd = nil, l.Number // What came before belongs to a spec that passed.
+	} else if summaryTitle.MatchString(l.Text) {
+		g.summarizing = true
 	} else if m := planned.FindStringSubmatch(l.Text); m != nil {
 		g.current.Planned = number(m[1])
 	} else if m := ran.FindStringSubmatch(l.Text); m != nil {
@@ -94,7 +97,7 @@ func (g *Log) endSuite() {
 	s := g.current
 	s.Failures = merge(s.Failures, g.summary, g.early)
 	g.kept += len(s.Failures) - len(g.current.Failures)
-	g.current, g.summary, g.early = Suite{}, nil, nil
+	g.current, g.summary, g.summarizing, g.early = Suite{}, nil, false, nil
 	if s.Start == 0 && s.Result.Number == 0 && len(s.Failures) == 0 {
 		return
 	}

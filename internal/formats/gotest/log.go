@@ -38,13 +38,13 @@ type failure struct {
 func (*Log) Triggers() []string {
 	return []string{
 		"=== RUN", "=== CONT", "=== NAME", "=== FAIL: ", "--- FAIL: ", "--- PASS: ", "--- SKIP: ",
-		"FAIL\t", "ok  \t", `"Output":"FAIL\t`, `"Output":"ok  \t`, "[build failed]", "[setup failed]",
+		"FAIL\t", "FAIL   ", "FAIL! -", "ok  \t", `"Output":"FAIL\t`, `"Output":"ok  \t`, "[build failed]", "[setup failed]",
 		"_test.go:", "Error Trace:", "panic: ", "fatal error: ", "WARNING: DATA RACE", ".test]",
 	}
 }
 
 var (
-	resultLine  = regexp.MustCompile(`--- (?:FAIL|PASS|SKIP): (\S+) \([\d.]+ ?s(?:econds)?\)`)
+	resultLine  = regexp.MustCompile(`--- (?:FAIL|PASS|SKIP): (\S+)(?: \((?:[\d.]+ ?s(?:econds)?|unknown)\)|$)`)
 	summaryLine = regexp.MustCompile(`^=== FAIL: (\S+) (\S*) ?(?:\(re-run \d+\) )?\((?:[\d.]+s|unknown)\)`)
 	packageLine = regexp.MustCompile(`^(ok|FAIL)\s+(\S+)\s+(?:[\d.]+s|\(cached\)|\[(build|setup) failed\])`)
 	runningTest = regexp.MustCompile(`^\s+((?:Test|Fuzz|Example)\S*) \(\w[\w.]*\)$`)
@@ -74,6 +74,10 @@ func (g *Log) Read(l logline.Line) bool {
 			g.fail(m[1], logline.Line{Number: l.Number, Text: m[0]})
 		}
 		return m != nil
+	case strings.HasPrefix(text, "FAIL! -") && g.name != "":
+		// The test ran a Ginkgo suite, so its output is that of many specs.
+		delete(g.running, g.name)
+		return false
 	case strings.HasPrefix(text, "ok "), strings.HasPrefix(text, "FAIL"):
 		if m := packageLine.FindStringSubmatch(text); m != nil {
 			g.endPackage(logline.Clip(m[2]), m[1] == "ok", m[3] != "", logline.Line{Number: l.Number, Text: logline.Clip(text)})

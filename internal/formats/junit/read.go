@@ -29,7 +29,7 @@ const (
 	maxOutput      = 256 << 10 // The same for one case's output.
 	fullTextBudget = 16 << 20  // After this much in all, each case keeps only briefText.
 	briefText      = 512
-	maxKept        = 48 << 20 // Names and text in all. Reading stops here.
+	maxKept        = 32 << 20 // Names and text in all. Reading stops here.
 )
 
 // ErrNotJUnit is returned for a file that does not begin with a test suite.

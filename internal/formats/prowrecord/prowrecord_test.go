@@ -70,7 +70,8 @@ func TestReadJob(t *testing.T) {
 }
 
 func TestReadJobThatIsCutOff(t *testing.T) {
-	got, err := ReadJob(strings.NewReader(job[:strings.Index(job, "base_ref")]))
+	start, _, _ := strings.Cut(job, "base_ref")
+	got, err := ReadJob(strings.NewReader(start))
 	if err == nil || got.Name != "pull-shop-scale" || got.Refs.Repo != "shop" {
 		t.Errorf("got %+v and %v, want the first fields and an error", got, err)
 	}

@@ -27,7 +27,8 @@ const (
 const (
 	maxPlugins = 100
 	maxItems   = 1000     // Errors of one plugin, and notes of damage.
-	maxKept    = 48 << 20 // The text of all reports.
+	maxKept    = 24 << 20 // The memory of all JUnit reports.
+	maxRecords = 24 << 20 // The bytes read of all summaries, errors and configs.
 )
 
 // ErrNotSonobuoy is returned for an archive that has none of Sonobuoy's files.
@@ -52,7 +53,7 @@ func read(r io.Reader, scan func(Log, io.Reader) error, maxUnpacked int64) (Arch
 		r = unzipped
 	}
 	unpacked := &io.LimitedReader{R: r, N: maxUnpacked + 1}
-	a := reader{scan: scan, plugins: map[string]*Plugin{}}
+	a := reader{scan: scan, recordRoom: maxRecords, plugins: map[string]*Plugin{}}
 	err := a.readFiles(tar.NewReader(unpacked), maxUnpacked)
 	switch {
 	case unpacked.N == 0, errors.Is(err, errTooLarge):
@@ -73,6 +74,7 @@ type reader struct {
 	plugins    map[string]*Plugin
 	recognised bool
 	kept       int
+	recordRoom int64
 }
 
 func (a *reader) readFiles(files *tar.Reader, room int64) error {
@@ -128,7 +130,7 @@ func (a *reader) readFile(name string, r io.Reader) error {
 		if m[1] == "run.log" {
 			a.note(name, a.readRunLog(r))
 		} else {
-			a.note(name, a.readConfig(r))
+			a.readRecord(name, r, a.readConfig)
 		}
 	}
 	return nil
@@ -137,10 +139,10 @@ func (a *reader) readFile(name string, r io.Reader) error {
 func (a *reader) readPluginFile(p *Plugin, name, within string, r io.Reader) error {
 	switch folder, rest, _ := strings.Cut(within, "/"); folder {
 	case "sonobuoy_results.yaml":
-		a.note(name, p.readSummary(name, r))
+		a.readRecord(name, r, func(r io.Reader) error { return p.readSummary(name, r) })
 	case "errors":
 		if len(p.Errors) < maxItems {
-			a.note(name, p.readError(name, rest, r))
+			a.readRecord(name, r, func(r io.Reader) error { return p.readError(name, rest, r) })
 		}
 	case "results":
 		p.Reported = true
@@ -152,6 +154,18 @@ func (a *reader) readPluginFile(p *Plugin, name, within string, r io.Reader) err
 		}
 	}
 	return nil
+}
+
+// readRecord charges a small file to the budget that all of them share, since
+// parsing them is slow and their text is kept.
+func (a *reader) readRecord(name string, r io.Reader, parse func(io.Reader) error) {
+	limited := &io.LimitedReader{R: r, N: a.recordRoom}
+	err := fmt.Errorf("not read: the archive's records are larger than the limit of %d MiB", maxRecords>>20)
+	if limited.N > 0 {
+		err = parse(limited)
+	}
+	a.recordRoom = limited.N
+	a.note(name, err)
 }
 
 func (a *reader) readReport(p *Plugin, name string, r io.Reader) error {

@@ -162,6 +162,18 @@ func TestDamage(t *testing.T) {
 	}
 }
 
+func TestRecordsShareOneBudget(t *testing.T) {
+	var files []string
+	padded := "status: passed\nitems:" + strings.Repeat(" ", maxSummary)
+	for i := range maxRecords/maxSummary + 1 {
+		files = append(files, fmt.Sprintf("plugins/p%02d/sonobuoy_results.yaml", i), padded)
+	}
+	got, err := Read(bytes.NewReader(pack(t, files...)), ignore)
+	if err != nil || got.Plugins[0].Status != "passed" || !strings.Contains(fmt.Sprint(got.Damage), "records are larger than the limit") {
+		t.Errorf("got %v and error %v", describe(got), err)
+	}
+}
+
 func TestIsArchive(t *testing.T) {
 	for file, want := range map[string]bool{"artifacts/202503011200_sonobuoy_ab.tar.gz": true, "sonobuoy/results.tgz": true, "logs.tar.gz": false, "sonobuoy.log": false} {
 		if got := IsArchive(file); got != want {
