@@ -68,6 +68,11 @@ type Deck struct {
 	// URL is the base of links to runs, and where a bot with no cluster access
 	// reads the job list and running logs.
 	URL string `yaml:"url"`
+	// ArtifactBrowser is the address of a gcsweb, for links to a run's folders.
+	ArtifactBrowser string `yaml:"artifactBrowser"`
+	// BuildLogLens is the index of the buildlog lens in deck.spyglass.lenses, which
+	// a link to a line names. The default comes from Prow's config, or else is 1.
+	BuildLogLens *int `yaml:"buildLogLens"`
 }
 
 // Boskos locates the leasing server, which the bot only reads.

@@ -24,7 +24,9 @@ func (o *Operator) validate(doc *strictyaml.Document) {
 	for i, bucket := range o.Buckets {
 		checkURL(doc, fmt.Sprintf("buckets[%d]", i), bucket, "gs", "s3", "https", "http")
 	}
-	for path, address := range map[string]string{"deck.url": o.Deck.URL, "boskos.url": o.Boskos.URL, "publicURL": o.PublicURL} {
+	for path, address := range map[string]string{
+		"deck.url": o.Deck.URL, "deck.artifactBrowser": o.Deck.ArtifactBrowser, "boskos.url": o.Boskos.URL, "publicURL": o.PublicURL,
+	} {
 		if address != "" {
 			checkURL(doc, path, address, "https", "http")
 		}
