@@ -96,8 +96,8 @@ type Store interface {
 	URL(file Location) string
 }
 
-// AmbientCredentials, in place of a bucket's credentials file, selects whatever
-// the cloud's own library finds, such as a workload identity.
+// AmbientCredentials stands in place of a bucket's credentials file to select
+// whatever the cloud's own library finds, such as a workload identity.
 const AmbientCredentials = "auto"
 
 // Object is a file that is being read from a Store.

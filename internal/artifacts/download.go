@@ -146,9 +146,9 @@ func (d *download) Read(p []byte) (n int, err error) {
 		}
 		switch {
 		case err == nil:
-		case d.offset == d.size, err == io.EOF && d.offset > d.size:
+		case d.offset == d.size, errors.Is(err, io.EOF) && d.offset > d.size:
 			d.err = io.EOF
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			d.recover(io.ErrUnexpectedEOF)
 		default:
 			d.recover(err)
