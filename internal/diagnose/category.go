@@ -80,3 +80,13 @@ const (
 	PhaseDump  Phase = "dump"
 	PhaseDown  Phase = "down"
 )
+
+var phases = []Phase{PhaseLease, PhaseBuild, PhaseUp, PhaseTest, PhaseDump, PhaseDown}
+
+// before reports whether both phases are known and p is the earlier.
+func (p Phase) before(other Phase) bool {
+	return p != "" && slices.Index(phases, p) < slices.Index(phases, other)
+}
+
+// afterTests reports whether p is the log dump or the teardown.
+func (p Phase) afterTests() bool { return PhaseTest.before(p) }

@@ -30,6 +30,9 @@ type Diagnosis struct {
 	// one ("exit status 1", a bare timeout) must never clear a pull request.
 	Specific bool `json:"fingerprintSpecific"`
 
+	// Message is the telling message behind the fingerprint, on one line and in the tool's own words.
+	Message string `json:"message,omitempty"`
+
 	// Evidence is ordered best first.
 	Evidence []Evidence `json:"evidence"`
 	// Signature is the ID of the signature that named the cause, if one did.
@@ -51,6 +54,8 @@ type Diagnosis struct {
 	OmittedTests int `json:"omittedFailedTests,omitempty"`
 	// FlakyTests failed and then passed on a retry.
 	FlakyTests []Test `json:"flakyTests,omitempty"`
+	// TestsRan is set when the run got as far as reporting on any test.
+	TestsRan bool `json:"testsRan,omitempty"`
 	// TestsFromLog is set when FailedTests come from a log because no JUnit file names them.
 	TestsFromLog bool `json:"testsFromLog,omitempty"`
 	// SourceFiles are the files that the failure points at (a compile error, a
@@ -203,6 +208,8 @@ type Violation struct {
 	Value     string `json:"value,omitempty"`
 	Threshold string `json:"threshold,omitempty"`
 	Samples   int    `json:"samples,omitempty"`
+	// Description says all of that in one phrase.
+	Description string `json:"description"`
 }
 
 // Measurement is one of clusterloader2's figures. Its name is the same in every run of a job.

@@ -148,14 +148,26 @@ func (m Match) Captures() map[string]string {
 // Summary returns the signature's summary, with its groups filled in.
 func (m Match) Summary() string { return m.Expand(m.Signature.Summary) }
 
-var placeholder = regexp.MustCompile(`\$\{(\w+)\}`)
+var (
+	placeholder = regexp.MustCompile(`\$\{(\w+)\}`)
+	optional    = regexp.MustCompile(`\[\[.*?\]\]`)
+)
 
 // Expand replaces each ${name} in template with what that group captured, if anything.
+// A part in [[double brackets]] is left out unless every group in it captured something.
 func (m Match) Expand(template string) string {
 	if !strings.Contains(template, "${") {
 		return template
 	}
 	captures := m.Captures()
+	template = optional.ReplaceAllStringFunc(template, func(part string) string {
+		for _, name := range placeholder.FindAllStringSubmatch(part, -1) {
+			if captures[name[1]] == "" {
+				return ""
+			}
+		}
+		return part[len("[[") : len(part)-len("]]")]
+	})
 	return placeholder.ReplaceAllStringFunc(template, func(name string) string {
 		return captures[name[len("${"):len(name)-len("}")]]
 	})

@@ -1,0 +1,146 @@
+# Amazon Web Services: API error codes, as the SDKs, the CLI, kops, eksctl and Terraform print them.
+
+- id: aws-rate-limit
+  category: cloud-capacity
+  transient: true
+  match: ['RequestLimitExceeded', 'Throttling(?:Exception)?\W.*Rate exceeded', 'SlowDown\W.*reduce your request rate', 'TooManyRequestsException']
+  summary: AWS's API refused calls over the account's rate limit
+  advice: Runs that share the account share its rate limit. If this repeats, run fewer of them at once.
+  examples:
+    match: ['api error RequestLimitExceeded: Request limit exceeded.', 'Throttling: Rate exceeded']
+    noMatch: ['Throttling request took 1.2s, request: GET:https://192.0.2.1/api']
+
+- id: aws-limit
+  category: cloud-capacity
+  match:
+    - '(?P<code>\b\w*LimitExceeded(?:Exception)?)(?:[:)]|\\?")'
+    - '(?P<code>TooMany(?:Buckets|LoadBalancers|TargetGroups|HostedZones|AccessPoints))'
+    - '(?P<code>MaxSpotInstanceCountExceeded|ServiceQuotaExceededException)'
+    - 'The (?P<code>maximum number of (?:VPCs|addresses|internet gateways|VPC endpoints)) has been reached'
+    - 'more vCPU capacity than your current (?P<code>vCPU limit)'
+  unless: ['RequestLimitExceeded', '[rR]ateLimitExceeded', 'BackoffLimitExceeded', '[sS]izeLimitExceeded', 'TimeLimitExceeded']
+  summary: 'The AWS account has reached a limit: ${code}'
+  advice: Look for leftovers that count against the limit. If there are none, the account needs a higher quota.
+  examples:
+    match:
+      - 'error creating VPC: VpcLimitExceeded: The maximum number of VPCs has been reached.'
+      - 'LimitExceeded: Cannot exceed quota for RolesPerAccount: 1000 status code: 409'
+      - 'An error occurred (TooManyBuckets) when calling the CreateBucket operation'
+    noMatch: ['BackoffLimitExceeded: Job has reached the specified backoff limit', 'RequestLimitExceeded: Request limit exceeded.']
+
+- id: aws-capacity
+  category: cloud-capacity
+  match:
+    - 'do not have sufficient (?P<type>[\w.-]+) capacity'
+    - 'Insufficient(?:Instance|Host|ReservedInstance|Volume)Capacity'
+    - 'There is no Spot capacity available'
+    - 'UnfulfillableCapacity'
+  summary: AWS had no[[ ${type}]] machines to give in the zone
+  advice: If this repeats, let the job use other zones or instance types.
+  examples:
+    match: ['InsufficientInstanceCapacity: We currently do not have sufficient c5.18xlarge capacity in the Availability Zone you requested']
+    noMatch: ['0/3 nodes are available: 3 Insufficient cpu.']
+
+- id: aws-subnet-full
+  category: cloud-capacity
+  match: ['InsufficientFreeAddressesInSubnet', 'InsufficientCidrBlocks']
+  summary: The AWS subnet has no free IP addresses
+  examples:
+    match: ['api error InsufficientFreeAddressesInSubnet: There are not enough free addresses in subnet']
+    noMatch: ['Assigned CIDR 10.1.0.0/16 to subnet us-west-2a']
+
+- id: aws-credentials-refused
+  category: credentials
+  match:
+    - '\b(?P<code>AuthFailure|InvalidClientTokenId|UnrecognizedClientException|SignatureDoesNotMatch|InvalidAccessKeyId|ExpiredToken(?:Exception)?|RequestExpired|InvalidIdentityToken)(?:[:)]|\\?")'
+    - 'The (?P<code>security token included in the request is (?:invalid|expired))'
+    - 'AWS was (?P<code>not able to validate the provided access credentials)'
+  summary: 'AWS refused the job''s credentials: ${code}'
+  examples:
+    match:
+      - 'AuthFailure: AWS was not able to validate the provided access credentials'
+      - 'An error occurred (ExpiredToken) when calling the GetCallerIdentity operation'
+    noMatch: ['=== RUN   TestExpiredToken', '--- FAIL: TestAuthFailure (0.00s)']
+
+- id: aws-no-credentials
+  category: credentials
+  transient: true
+  match:
+    - 'NoCredentialProviders'
+    - 'Unable to locate credentials'
+    - 'failed to (?:refresh cached|retrieve) credentials'
+    - 'no EC2 IMDS role found'
+    - '[nN]o valid credential sources'
+    - 'WebIdentityErr'
+  summary: The job has no AWS credentials
+  examples:
+    match: ['NoCredentialProviders: no valid providers in chain. Deprecated.']
+    noMatch: ['Found credentials in environment variables.']
+
+- id: aws-permission
+  category: credentials
+  match:
+    - 'is not authorized to perform:? (?P<action>\w+:\w+)'
+    - '\((?:AccessDenied|UnauthorizedOperation)\w*\) when calling the (?P<action>\w+)'
+    - 'UnauthorizedOperation: You are not authorized'
+    - 'AccessDenied: (?:Access Denied|Not authorized)'
+    - 'OptInRequired: '
+  summary: 'AWS denied the job''s role an action: ${action}'
+  advice: Grant the action to the job's role, or stop the code from needing it.
+  examples:
+    match: ['AccessDenied: User: arn:aws:iam::111122223333:user/ci is not authorized to perform: iam:CreateRole on resource']
+    noMatch: ['User "system:anonymous" cannot get path "/"']
+
+- id: aws-pending-delete
+  category: leaked-resources
+  match: ['A group with the name (?P<leftover>\S+) already exists and is pending delete']
+  summary: The AutoScalingGroup ${leftover} of an earlier run still exists and is pending delete
+  advice: Wait until AWS has finished deleting the group, and find out why the earlier teardown left it.
+  examples:
+    match: ['AutoScalingGroup by this name already exists - A group with the name nodes.example.com already exists and is pending delete.']
+    noMatch: ['autoscaling-group:nodes.example.com ok']
+
+- id: aws-already-exists
+  category: leaked-resources
+  match:
+    - 'EntityAlreadyExists\W.*?(?:with name|Profile|called|named|url) (?P<leftover>\S+) already exists'
+    - 'A group with the name (?P<leftover>\S+) already exists'
+    - 'Invalid(?:Group|KeyPair)\.Duplicate\W.*? \\?[''"](?P<leftover>[^''"\\]+)'
+    - 'AlreadyExistsException\W.*?Stack \[(?P<leftover>[^\]]+)\]'
+    - 'Cluster already exists with name: (?P<leftover>[\w-]+)'
+    - 'Tried to create resource record set \[name=\W(?P<leftover>[^'']+)\W.*but it already exists'
+  unless: ['pending delete']
+  summary: ${leftover} already exists in the AWS account, probably left by an earlier run
+  examples:
+    match:
+      - 'EntityAlreadyExists: Role with name masters.e2e.example.com already exists.'
+      - "InvalidGroup.Duplicate: The security group 'nodes' already exists for VPC 'vpc-1'"
+      - 'AlreadyExistsException: Stack [eksctl-e2e-cluster] already exists'
+    noMatch: ['Error from server (AlreadyExists): namespaces "e2e" already exists']
+
+- id: aws-name-taken
+  category: leaked-resources
+  transient: true
+  generic: true
+  match: ['(?P<code>BucketAlreadyOwnedByYou|BucketAlreadyExists|Duplicate(?:LoadBalancer|TargetGroup)Name|HostedZoneAlreadyExists|ConflictingDomainExists|EntityAlreadyExists|ResourceAlreadyExistsException|InvalidSubnet\.Conflict)']
+  summary: 'A resource of an earlier run is still in the AWS account: ${code}'
+  examples:
+    match: ['BucketAlreadyOwnedByYou: Your previous request to create the named bucket succeeded']
+    noMatch: ['Creating bucket e2e-state']
+
+- id: aws-dependency-violation
+  category: teardown
+  transient: true
+  match: ['DependencyViolation\W.*?(?P<leaked>\b(?:vpc|subnet|sg|igw|rtb|eni)-[0-9a-f]+)']
+  summary: AWS would not delete ${leaked}, because other resources still depend on it
+  examples:
+    match: ["DependencyViolation: The vpc 'vpc-0a1b2c' has dependencies and cannot be deleted."]
+    noMatch: ['vpc:vpc-0a1b2c still has dependencies, will retry']
+
+- id: aws-spot-reclaimed
+  category: environment-lost
+  match: ['Server\.SpotInstanceTermination', 'instance-terminated-no-capacity', 'EC2 Spot Instance interruption notice']
+  summary: AWS reclaimed one of the cluster's spot instances
+  examples:
+    match: ['StateReason: Server.SpotInstanceTermination: Spot instance termination']
+    noMatch: ['Requesting spot instances']

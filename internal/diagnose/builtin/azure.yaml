@@ -1,0 +1,78 @@
+# Microsoft Azure: Resource Manager and Entra ID error codes.
+
+- id: azure-quota
+  category: cloud-capacity
+  match:
+    - 'exceeding approved (?P<quota>[\w -]+?) quota'
+    - 'exceeding quota limits? of (?P<quota>\w+)'
+    - '(?P<quota>\w+)(?:CountLimitReached|AccountLimitReached)'
+    - '(?P<quota>ResourceGroup|Deployment|Resource)QuotaExceeded\\?[")]'
+    - '(?P<quota>RoleAssignment)LimitExceeded'
+    - 'ErrCode_Insufficient(?P<quota>VCPU)Quota'
+    - '(?:Code[=:] ?\\?"?|CODE: |\()QuotaExceeded'
+  summary: 'The Azure subscription has used up a quota: ${quota}'
+  advice: Look for leftover resource groups that hold the quota. If there are none, the subscription needs a higher quota.
+  examples:
+    match:
+      - 'Code="OperationNotAllowed" Message="Operation could not be completed as it results in exceeding approved standardDSv3Family Cores quota.'
+      - 'ERROR CODE: PublicIPCountLimitReached'
+    noMatch: ['ERROR CODE: OperationNotAllowed']
+
+- id: azure-capacity
+  category: cloud-capacity
+  match: ['(?P<code>SkuNotAvailable|\w*ZonalAllocationFailed|Overconstrained\w*AllocationRequest|AKSCapacity\w+)', '(?P<code>Allocation failed)\. We do not have sufficient capacity']
+  summary: 'Azure had no machines of the requested size in the region: ${code}'
+  advice: If this repeats, let the job use other regions or sizes.
+  examples:
+    match: ['Code="SkuNotAvailable" Message="The requested size for resource is currently not available in location"']
+    noMatch: ['Using SKU Standard_D2s_v3']
+
+- id: azure-rate-limit
+  category: cloud-capacity
+  transient: true
+  match: ['(?:Subscription|Tenant|ResourceCollection)RequestsThrottled', 'too many requests have been received for this subscription', 'azure - cloud provider rate limited']
+  summary: Azure's API refused calls over the subscription's rate limit
+  examples:
+    match: ['Status=429 Code="SubscriptionRequestsThrottled"']
+    noMatch: ['Waited for 1s due to client-side throttling']
+
+- id: azure-sign-in
+  category: credentials
+  match:
+    - '(?P<detail>AADSTS\d+)'
+    - '(?P<detail>\w+Credential(?::| authentication) failed)'
+    - '(?P<detail>(?:Expired|Invalid)AuthenticationToken)'
+    - 'Please run \Waz login\W to setup account'
+  summary: 'Azure refused the job''s credentials: ${detail}'
+  examples:
+    match: ["AADSTS7000222: The provided client secret keys for app '0000' are expired."]
+    noMatch: ['+ az login --service-principal']
+
+- id: azure-permission
+  category: credentials
+  match: ['does not have authorization to perform action \W{1,2}(?P<action>[\w./]+)', '(?P<action>RequestDisallowedByPolicy|ReadOnlyDisabledSubscription)']
+  summary: 'Azure denied the job''s identity an action: ${action}'
+  examples:
+    match: ["AuthorizationFailed: The client 'a' with object id 'b' does not have authorization to perform action 'Microsoft.Resources/subscriptions/resourcegroups/write'"]
+    noMatch: ['Creating role assignment']
+
+- id: azure-leftover
+  category: leaked-resources
+  match:
+    - 'The resource group \W{1,2}(?P<leftover>[\w.-]+)\W{1,2} is in deprovisioning state'
+    - 'A resource with the ID \W{1,2}[^ ]*/(?P<leftover>[\w.-]+)\W{1,2} already exists'
+    - 'DNS record (?P<leftover>\S+) is already used by another public IP'
+    - 'The storage account named (?P<leftover>\w+) (?:is already taken|already exists)'
+  summary: ${leftover} is still in the Azure subscription, probably left by an earlier run
+  examples:
+    match: ["ResourceGroupBeingDeleted: The resource group 'e2e' is in deprovisioning state and cannot perform this operation."]
+    noMatch: ["Resource group 'e2e' could not be found."]
+
+- id: azure-in-use
+  category: teardown
+  transient: true
+  match: ['(?P<code>InUse\w+CannotBeDeleted|ResourceGroupDeletionBlocked|PublicIPAddressCannotBeDeleted)']
+  summary: 'Azure would not delete a resource that is still in use: ${code}'
+  examples:
+    match: ['Code="InUseSubnetCannotBeDeleted" Message="Subnet nodes is in use"']
+    noMatch: ['Deleting resource group e2e']

@@ -1,0 +1,172 @@
+# Compilers, linters, test runners without a reader of their own, make and the shell.
+
+# "file.go:1:2:" alone would be searched for by ".go:", which is on every line of klog.
+- id: go-compile
+  category: build
+  match:
+    - '(?P<file>[\w./@+-]+\.go):[\d:]+ (?P<detail>(?:undefined: |cannot use \S+ .*(?:as|type) |syntax error: |too many (?:arguments|return values|errors)|not enough (?:arguments|return values)|missing return|invalid operation: |assignment mismatch: |no required module provides|cannot find (?:package|module)|unknown field \S+ in struct|no new variables on|use of internal package|cannot (?:convert|assign to|range over) .*\)).*)'
+    - '(?P<file>[\w./@+-]+\.go):\d+:\d+: (?P<detail>.*(?:(?:imported|declared) (?:and|but) not used|undefined \(type |does not implement|redeclared in this block|is not in (?:GOROOT|std)).*)'
+    - '(?P<file>[\w./@+-]+\.go):\d+: (?P<detail>(?:imported and not used|\S+ declared and not used|\S+ undefined \(type ).*)'
+  unless: ['^\s+\w+_test\.go:\d+: ']
+  summary: '${file} does not compile: ${detail}'
+  examples:
+    match: ['pkg/a/a.go:12:3: undefined: Foo', 'pkg/a/a.go:5:2: "os" imported and not used']
+    noMatch: ['    a_test.go:12: syntax error: want none', 'main.go:5:2: example.com/lib@v1.2.3: reading https://example.com/x.zip: 502 Bad Gateway']
+
+- id: go-lint
+  category: build
+  match:
+    - '(?P<file>[\w./@+-]+\.go):[\d:]+ (?P<detail>.+ \((?:errcheck|govet|staticcheck|unused|ineffassign|revive|gofmt|gofumpt|goimports|gocritic|gosec|gosimple|misspell|typecheck|stylecheck|unparam|unconvert|errorlint|forbidigo|depguard|logcheck|ginkgolinter|testifylint|nolintlint|gocyclo|goconst|golint|deadcode|modernize|prealloc|importas|kubeapilinter)\))\s*$'
+    - '(?P<file>[\w./@+-]+\.go):\d+:\d+: (?P<detail>.+ \((?:SA[1-9]|ST1|U10)\d+\))\s*$'
+    - '(?P<file>[\w./@+-]+\.go):[\d:]+ (?P<detail>.*(?:should have comment or be unexported|passes lock by value|copies lock value|has arg \S+ of wrong type|composite literal uses unkeyed|non-constant format string|call has arguments but no formatting).*)'
+  summary: 'A linter rejected ${file}: ${detail}'
+  examples:
+    match: ['pkg/a/a.go:40:2: Error return value is not checked (errcheck)', 'pkg/a/a.go:9:2: x is deprecated (SA1019)']
+    noMatch: ['level=info msg="[lintersdb] Active 5 linters: [errcheck govet]"']
+
+- id: go-build-failed
+  category: build
+  generic: true
+  match: ['^FAIL\s+(?P<package>\S+) \[(?:build|setup) failed\]', 'Failed to compile (?P<package>\S+):', 'GoCompile\w* (?P<package>\S+) failed']
+  summary: The Go package ${package} does not build
+  examples:
+    match: ["FAIL\texample.com/a [build failed]"]
+    noMatch: ["FAIL\texample.com/a\t0.012s"]
+
+- id: go-module-state
+  category: build
+  match:
+    - 'go: (?P<detail>updates to go\.mod needed|inconsistent vendoring|errors parsing go\.mod|\S+ requires go >= [\d.]+)'
+    - '(?P<detail>missing go\.sum entry)'
+    - '(?P<detail>import cycle not allowed)'
+  summary: 'The Go module does not build: ${detail}'
+  examples:
+    match: ['go: updates to go.mod needed; to update it:']
+    noMatch: ['go: downloading example.com/lib v1.2.3']
+
+- id: compile-error
+  category: build
+  transient: true
+  match:
+    - '(?P<file>[\w./+-]+\.(?:c|cc|cpp|h|hpp|m|swift|java|proto)):\d+(?::\d+)?: (?:fatal )?error: (?P<detail>[^-].*)'
+    - '\[ERROR\] (?P<file>\S+\.java):\[\d+,\d+\] (?P<detail>.+)'
+    - '(?P<file>[\w./-]+\.tsx?)\S* (?:- )?error TS\d+: (?P<detail>.+)'
+  summary: '${file} does not compile: ${detail}'
+  examples:
+    match: ["src/main.c:12:5: error: 'x' undeclared (first use in this function)"]
+    noMatch: ["src/main.c:12:5: warning: unused variable 'x'"]
+
+- id: build-failed
+  category: build
+  generic: true
+  transient: true
+  match:
+    - '(?P<detail>error\[E\d+\]: .+)'
+    - 'error: (?P<detail>could not compile .+)'
+    - '(?P<detail>undefined reference to .+)'
+    - 'FAILED: Build did NOT complete successfully'
+    - 'make(?:\[\d+\])?: \*\*\* (?P<detail>No rule to make target \S+)'
+  summary: 'The build failed: ${detail}'
+  examples:
+    match: ['error[E0425]: cannot find value `x` in this scope']
+    noMatch: ['INFO: Build completed successfully, 12 total actions']
+
+- id: other-test-failed
+  category: test-failure
+  generic: true
+  match:
+    - '^FAILED (?P<test>\S+\.py::\S+.*)'
+    - '^not ok \d+ (?:- )?(?P<test>.+)'
+    - '^(?P<test>//\S+) +FAILED in '
+    - '^test (?P<test>\S+) \.\.\. FAILED'
+    - '^failed: \([\dhms.]+\) \S+ (?P<test>".+")'
+    - 'Test Failed! suite=.*testCase=(?P<test>.+)'
+    - '^Tests run: .*Failures: [1-9]'
+  unless: ['# (?:TODO|SKIP)']
+  summary: 'A test failed: ${test}'
+  examples:
+    match: ['FAILED tests/test_api.py::test_list - assert 1 == 2', 'not ok 3 mounts a secret']
+    noMatch: ['ok 3 mounts a secret']
+
+- id: go-crash
+  category: test-failure
+  transient: true
+  match: ['^(?P<detail>panic: .+)', '^(?P<detail>fatal error: (?:concurrent map|all goroutines|stack overflow).*)', '(?P<detail>WARNING: DATA RACE)']
+  unless: ['test timed out']
+  summary: 'A Go program crashed: ${detail}'
+  examples:
+    match: ['panic: runtime error: index out of range [3] with length 3']
+    noMatch: ['panic: test timed out after 10m0s']
+
+- id: go-test-timeout
+  role: timeout
+  match: ['panic: test timed out after (?P<limit>[\dhms.]+)', 'Test killed.*: ran too long \((?P<limit>[\dhms.]+)']
+  summary: go test -timeout
+  examples:
+    match: ['panic: test timed out after 10m0s']
+    noMatch: ['Timed out after 10.001s.']
+
+- id: ginkgo-timeout
+  role: timeout
+  match: ['A suite timeout occurred', 'Interrupted by Timeout', 'Suite Timeout Elapsed', 'Ginkgo timed out waiting for all parallel']
+  summary: Ginkgo suite timeout
+  examples:
+    match: ['FAIL! - Suite Timeout Elapsed -- 33 Passed | 1 Failed']
+    noMatch: ['[TIMEDOUT] A spec timeout occurred']
+
+- id: bazel-timeout
+  role: timeout
+  match: ['^//\S+ +TIMEOUT in ']
+  summary: Bazel test timeout
+  examples:
+    match: ['//pkg/a:a_test    TIMEOUT in 300.1s']
+    noMatch: ['//pkg/a:a_test    PASSED in 3.1s']
+
+- id: script-error
+  category: unknown
+  transient: true
+  match: ['(?P<file>[\w./-]+): line \d+: (?P<detail>(?:\S+: (?:command not found|unbound variable|No such file or directory|Permission denied))|syntax error.*)']
+  summary: 'The script ${file} failed: ${detail}'
+  advice: Check the script, and that the job's image has what it calls.
+  retest: false
+  examples:
+    match: ['./hack/test.sh: line 12: jq: command not found']
+    noMatch: ['/usr/local/bin/runner.sh: line 50: wait: pid 48 is not a child of this shell']
+
+- id: command-failed
+  role: wrapper
+  match: ['make(?:\[\d+\])?: \*\*\* ', '!!! (?:\[[\d :]+\] )?(?:Error in|Call tree)', 'BUILD FAIL(?:URE|ED)', 'npm (?:ERR!|error) ', '\d+ tests have failed!']
+  unless: ['\(ignored\)']
+  examples:
+    match: ['make: *** [Makefile:12: test] Error 1']
+    noMatch: ['make: *** [clean] Error 1 (ignored)']
+
+- id: test-failed
+  role: wrapper
+  transient: true
+  match: ['Test Suite Failed', '^FAIL\t', '--- FAIL: ', '• \[(?:FAILED|PANICKED|TIMEDOUT)\]', '•!? (?:Failure|Panic) ', 'FAIL! -']
+  examples:
+    match: ['--- FAIL: TestList (0.01s)', '• [FAILED] [12.345 seconds]']
+    noMatch: ['--- PASS: TestFailover (0.01s)']
+
+- id: command-exited
+  role: wrapper
+  generic: true
+  match: ['exit status [1-9]\d*\s*$', 'Traceback \(most recent call last\)', 'exited with (?:status|code) [1-9]', '^\++ exit [1-9]']
+  examples:
+    match: ['exit status 255']
+    noMatch: ['exit status 0']
+
+- id: test-passed
+  role: recovery
+  match: ['--- PASS: ', '• \[(?:SLOW TEST|\d)']
+  examples:
+    match: ['--- PASS: TestList (0.01s)', '• [12.345 seconds]']
+    noMatch: ['• [FAILED] [12.345 seconds]']
+
+- id: suite-passed
+  role: fact
+  match: ['(?P<testsPassed>SUCCESS! -- )', '(?P<testsPassed>Test Suite Passed)', '^(?P<testsPassed>PASS)\s*$', '^(?P<testsPassed>ok  \t)', '\] +(?P<testsPassed>Status: Success)', '=== \d+ (?P<testsPassed>passed)', '(?P<testsPassed>BUILD SUCCESS)']
+  examples:
+    match: ['SUCCESS! -- 12 Passed | 0 Failed | 0 Pending | 3 Skipped']
+    noMatch: ['FAIL! -- 11 Passed | 1 Failed | 0 Pending | 3 Skipped']

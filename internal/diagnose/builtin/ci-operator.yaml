@@ -1,0 +1,114 @@
+# OpenShift's ci-operator and installer.
+
+- id: ci-operator-evicted
+  category: ci-pod
+  match:
+    - '(?:BuildPodEvicted:|failed containers: [^)]*\): Evicted) (?P<detail>[^.]+)'
+    - 'failed containers: [^)]*\): (?P<detail>(?:OutOf\w+|NodeLost|Shutdown|Terminated|UnexpectedAdmissionError|Preempting)[^.]*)'
+  summary: 'A CI pod was evicted from its node: ${detail}'
+  advice: If this repeats, raise the step's resource requests to what it really uses.
+  examples:
+    match: ['the pod ci-op-a/unit failed after 2m (failed containers: ): Evicted The node was low on resource: ephemeral-storage.']
+    noMatch: ['the pod ci-op-a/unit failed after 2m (failed containers: test): ContainerFailed one or more containers exited']
+
+- id: ci-operator-oom
+  category: ci-pod
+  match:
+    - 'Container (?P<container>[\w-]+) exited with code \d+, reason OOMKilled'
+    - 'Container (?P<container>[\w-]+) in pod \S+ failed, exit code \d+, reason OOMKilled'
+    - 'the (?P<container>build) \S+ failed after \S+ with reason OutOfMemoryKilled'
+  summary: The ${container} container of a CI pod ran out of memory and was killed
+  advice: Compare the step's memory limit with what it uses. A change that needs much more memory can cause this too.
+  examples:
+    match: ['Container test exited with code 137, reason OOMKilled']
+    noMatch: ['Container test exited with code 1, reason Error']
+
+- id: ci-operator-unscheduled
+  category: ci-pod
+  match:
+    - '(?:pod pending for more than|didn.t start running within|pod has not been scheduled in|containers have not started in) .*?(?P<detail>\d+/\d+ nodes are available[^.]*)'
+    - '^\* .*default-scheduler:? (?P<detail>0/\d+ nodes are available[^.]*)'
+  summary: 'A CI pod was never scheduled: ${detail}'
+  advice: The build cluster had no node with room for the pod. If this repeats, check the step's requests and node selectors.
+  examples:
+    match: ['* 2026-01-01T10:00:00Z 12x default-scheduler: 0/40 nodes are available: 40 Insufficient memory.']
+    noMatch: ['event for web: {default-scheduler } FailedScheduling: 0/3 nodes are available']
+
+- id: ci-operator-pending
+  category: ci-pod
+  generic: true
+  match: ['pod pending for more than', '(?:pod|build) didn.t start running within', 'containers have not started in \d', 'pod has not been scheduled in']
+  summary: A CI pod never started
+  examples:
+    match: ['step unit failed: pod pending for more than 1h0m0s: containers have not started in 1h0m0s: test']
+    noMatch: ['Waiting for pod to start running']
+
+- id: ci-operator-deleted
+  category: ci-pod
+  match:
+    - 'The (?P<what>namespace) in which this test is executing has been deleted'
+    - '(?:the|The) (?P<what>pod) \S+ was deleted without completing'
+    - '(?P<what>pod) was deleted while ci-operator step was waiting'
+    - 'with reason Build(?P<what>Pod)Deleted'
+    - 'could not watch (?P<what>pod): pods? \S+ not found'
+    - 'could not initialize (?P<what>namespace): .*being terminated'
+  summary: The job's CI ${what} was deleted while the job ran
+  examples:
+    match: ['The namespace in which this test is executing has been deleted, cancelling the test...']
+    noMatch: ['cleanup: Deleting pods with label ci.openshift.io/multi-stage-test=e2e']
+
+- id: ci-operator-import
+  category: dependency-fetch
+  match:
+    - '(?P<detail>(?:unable to|could not|failed to) import (?:latest |initial )?(?:release image|tag|image).*)'
+    - '(?P<detail>failed to (?:resolve|request latest) release.*)'
+    - 'with reason (?P<detail>PullBuilderImageFailed|FetchImageContentFailed)'
+    - '(?P<detail>could not resolve base image.*)'
+  summary: 'ci-operator could not get an input image: ${detail}'
+  examples:
+    match: ['the build src failed after 30s with reason PullBuilderImageFailed: Failed pulling builder image.']
+    noMatch: ['Importing release image latest.']
+
+- id: ci-operator-build
+  category: build
+  generic: true
+  match: ['the build (?P<image>\S+) failed after \S+ with reason (?:DockerBuildFailed|GenericBuildFailed)']
+  summary: The image build ${image} failed
+  examples:
+    match: ['the build bin-amd64 failed after 2m with reason DockerBuildFailed: Dockerfile build strategy has failed.']
+    noMatch: ['Build bin-amd64 succeeded after 2m']
+
+- id: ci-operator-failed
+  role: wrapper
+  match: ['could not run steps: ', '[sS]ome steps failed:', 'Reporting job state \W{1,2}failed', 'Step \S+ failed after \d', 'in pod \S+ failed, exit code']
+  examples:
+    match: ['ERRO[2026-01-01T10:00:00Z] Some steps failed:']
+    noMatch: ['Step e2e-test succeeded after 1h2m.']
+
+- id: openshift-bootstrap
+  category: cluster-setup
+  match:
+    - '(?P<detail>Bootstrap failed to complete[^"]*)'
+    - '(?P<detail>failed to initialize the cluster[^"]*)'
+    - '(?P<detail>(?:[fF]ailed )?waiting for (?:Kubernetes API|bootstrap-complete|openshift-console URL)): '
+    - '(?P<detail>hosted cluster version rollout never completed)'
+  summary: 'The OpenShift cluster did not finish installing: ${detail}'
+  examples:
+    match: ['level=fatal msg="failed to initialize the cluster: Cluster operator console is not available"']
+    noMatch: ['level=info msg="Waiting up to 30m0s for the Kubernetes API"']
+
+- id: openshift-install-failed
+  category: cluster-setup
+  generic: true
+  match: ['failed to fetch Cluster: failed to generate asset', 'Installer exit with code [1-9]', 'Error executing openshift-install']
+  summary: The OpenShift installer failed
+  examples:
+    match: ['level=fatal msg="failed to fetch Cluster: failed to generate asset \"Cluster\": failed to create cluster"']
+    noMatch: ['Installer exit with code 0']
+
+- id: openshift-installed
+  role: recovery
+  match: ['Install complete!']
+  examples:
+    match: ['level=info msg="Install complete!"']
+    noMatch: ['level=info msg="Creating cluster..."']

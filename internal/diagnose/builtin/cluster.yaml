@@ -1,0 +1,183 @@
+# The cluster under test, as client-go, kubectl, ssh and the e2e framework see it.
+# Most of these are symptoms: healthy runs print a few, and only a run of them means a loss.
+
+- id: api-unreachable
+  role: symptom
+  category: environment-lost
+  match:
+    - 'dial tcp (?P<host>[\d.]+|\[[\da-f:]+\]):6443: (?:connect: |getsockopt: )?(?:connection (?:refused|timed out)|i/o timeout|no route to host|network is unreachable)'
+    - 'The connection to the server (?P<host>[\w.-]+)(?::\d+)? was refused'
+    - 'Unable to connect to the server: (?:dial tcp (?P<host>[\d.]+):)?'
+    - 'http2: client connection lost'
+    - 'https://(?P<host>[\w.-]+|\[[\da-f:]+\])(?::\d+)?/(?:api|version|healthz|readyz)\S* (?:dial tcp|net/http: TLS handshake timeout|read tcp|EOF|unexpected EOF)'
+  unless: ['webhook', '127\.0\.0\.1', 'localhost', '\[::1\]', '[pP]robe (?:failed|errored)', '[bB]oskos', '\.svc[:./]', '(?:10\.96|10\.0|172\.30|100\.64)\.0\.1:443', 'x509: ']
+  summary: The control plane[[ at ${host}]] stopped answering
+  examples:
+    match:
+      - 'Get "https://192.0.2.7/api/v1/nodes": dial tcp 192.0.2.7:443: i/o timeout'
+      - 'The connection to the server 192.0.2.7 was refused - did you specify the right host or port?'
+    noMatch:
+      - 'failed calling webhook "v.example.com": Post "https://hook.ns.svc:443/": dial tcp 10.96.0.9:443: connect: connection refused'
+      - 'The connection to the server localhost:8080 was refused - did you specify the right host or port?'
+
+- id: local-api-unreachable
+  role: symptom
+  category: environment-lost
+  generic: true
+  match:
+    - 'https://127\.0\.0\.1:\d+/apis?/\S+ (?:dial tcp|net/http: TLS handshake timeout|read tcp|EOF)'
+    - 'The connection to the server 127\.0\.0\.1:\d+ was refused'
+  unless: ['reflector\.go', 'webhook']
+  summary: The local cluster's API server stopped answering
+  advice: The control plane runs the code under test, so read its logs before blaming the machine.
+  examples:
+    match: ['Get "https://127.0.0.1:40123/api/v1/nodes": dial tcp 127.0.0.1:40123: connect: connection refused']
+    noMatch: ['reflector.go:150] Failed to watch *v1.Pod: Get "https://127.0.0.1:40123/api/v1/pods": dial tcp 127.0.0.1:40123: connect: connection refused']
+
+- id: ssh-unreachable
+  role: symptom
+  category: environment-lost
+  match:
+    - '(?:error dialing|error getting SSH client to) [\w.-]*@(?P<host>[\w.-]+):22'
+    - 'ssh: connect to host (?P<host>[\w.-]+) port 22: '
+    - 'dial tcp (?P<host>[\d.]+):22: '
+  unless: ['unable to authenticate', 'github\.com']
+  summary: The cluster's machine at ${host} stopped answering SSH
+  examples:
+    match: ["error dialing prow@192.0.2.7:22: 'dial tcp 192.0.2.7:22: connect: connection timed out', retrying"]
+    noMatch: ["error dialing prow@192.0.2.7:22: 'ssh: handshake failed: ssh: unable to authenticate'"]
+
+- id: node-not-ready
+  role: symptom
+  category: environment-lost
+  match:
+    - 'Condition Ready of node (?P<host>\S+) is false(?: instead of true|, but Node is tainted)'
+    - 'Not ready nodes: \W*(?P<host>[\w.-]+)'
+    - 'Kubelet stopped posting node status'
+    - 'NodeNotReady: Node is not ready'
+  unless: ['Node Info: ']
+  summary: The node[[ ${host}]] stopped being ready
+  advice: Read that node's kubelet and container runtime logs. A change to either can cause this too.
+  examples:
+    match: ['Condition Ready of node worker-1 is false instead of true. Reason: NodeStatusUnknown, message: Kubelet stopped posting node status.']
+    noMatch: ['Condition Ready of node worker-1 is true instead of false.']
+
+- id: etcd-unavailable
+  role: symptom
+  category: environment-lost
+  generic: true
+  match: ['Error from server: etcdserver: (?:request timed out|leader changed|no leader)']
+  summary: etcd stopped serving requests
+  examples:
+    match: ['Error from server: etcdserver: request timed out']
+    noMatch: ['etcdserver: published local member']
+
+- id: objects-timing-out
+  role: symptom
+  category: test-failure
+  generic: true
+  match: ['WaitForControlledPodsRunning: \S+ timed out', 'failed to collect etcd database size']
+  summary: clusterloader2's objects did not become ready in time
+  examples:
+    match: ['wait_for_controlled_pods.go:641] WaitForControlledPodsRunning: test-1/small-deployment-7 timed out']
+    noMatch: ['WaitForControlledPodsRunning: running 15, deleted 0, timeout: 0']
+
+- id: cluster-login-refused
+  category: credentials
+  generic: true
+  transient: true
+  match:
+    - '(?P<detail>You must be logged in to the server)'
+    - '(?P<detail>the server has asked for the client to provide credentials)'
+    - 'getting credentials: (?P<detail>exec: .+)'
+  summary: 'The cluster refused the job''s credentials: ${detail}'
+  examples:
+    match: ['error: You must be logged in to the server (Unauthorized)']
+    noMatch: ['Unable to authenticate the request due to an error: Token has been invalidated']
+
+- id: ssh-key-refused
+  category: credentials
+  transient: true
+  match: ['Permission denied \(publickey', 'ssh: unable to authenticate, attempted methods']
+  summary: The job's SSH key was refused
+  examples:
+    match: ['prow@192.0.2.7: Permission denied (publickey).']
+    noMatch: ['open /root/.ssh/id_rsa: permission denied']
+
+- id: disruptive-test
+  role: fact
+  match: ['(?P<disruptive>\[(?:Disruptive|Feature:Reboot|Feature:HAMaster|Feature:(?:Master|Cluster)(?:Up|Down)grade)\])']
+  unless: ['skip', 'SKIP', 'focus', 'FOCUS']
+  examples:
+    match: ['[sig-node] Restart [Disruptive] should restart all nodes']
+    noMatch: ['./hack/ginkgo-e2e.sh --ginkgo.skip=[Serial]|[Disruptive]']
+
+- id: disruptive-suite
+  role: fact
+  match: ['(?i:focus)[\w-]*[= ]\S*(?P<disruptiveSuite>Disruptive|Feature:Reboot|Feature:HAMaster)']
+  examples:
+    match: ['./hack/ginkgo-e2e.sh --ginkgo.focus=\[Serial\]|\[Disruptive\]']
+    noMatch: ['./hack/ginkgo-e2e.sh --ginkgo.focus=\[Slow\] --ginkgo.skip=\[Disruptive\]']
+
+- id: cluster-up
+  role: fact
+  match: ['(?P<clusterUp>You can now use your cluster with|Set kubectl context to )']
+  examples:
+    match: ['Set kubectl context to "kind-kind"']
+    noMatch: ['Creating cluster "kind" ...']
+
+- id: clusterloader-prometheus
+  category: cluster-setup
+  match: ['Error while setting up (?P<part>prometheus stack|exec service): (?P<detail>.+)', '\] (?P<part>Cluster verification|Framework creation|Client creation) error: (?P<detail>.+)']
+  summary: 'clusterloader2 failed before its first test, in ${part}: ${detail}'
+  examples:
+    match: ['clusterloader.go:241] Error while setting up prometheus stack: timed out waiting for the condition']
+    noMatch: ['prometheus.go:121] Setting up prometheus stack']
+
+- id: clusterloader-config
+  category: build
+  match: ['\] (?:Test compilation failed|Parsing flags error|Error while reading test suite): (?P<detail>.+)']
+  summary: 'clusterloader2 could not load its configuration: ${detail}'
+  examples:
+    match: ['clusterloader.go:350] Test compilation failed: [config reading error: template: function "Foo" not defined]']
+    noMatch: ['clusterloader.go:172] Using config: {}']
+
+- id: clusterloader-progress
+  role: recovery
+  match: ['\d+/\d+ \w+ are running with all pods', '\] +Status: Success', 'Prometheus stack set up successfully']
+  examples:
+    match: ['WaitForControlledPodsRunning: 120/120 Deployments are running with all pods']
+    noMatch: ['clusterloader.go:222]   Status: Fail']
+
+- id: sonobuoy-plugin-timeout
+  category: results-missing
+  match: ['timed out waiting for plugins', '[tT]imeout waiting for plugin', 'Plugin timeout while waiting for results']
+  summary: Sonobuoy's aggregator gave up waiting for a plugin's results
+  advice: Read the plugin pod's log to see whether it hung or exited without handing in its results.
+  examples:
+    match: ['level=error msg="error running plugins: timed out waiting for plugins, shutting down HTTP server"']
+    noMatch: ['level=info msg="Running (e2e) plugin"']
+
+- id: results-not-found
+  category: results-missing
+  match:
+    - 'failed to find results file \W{0,2}(?P<missing>[\w./-]+)'
+    - 'error retrieving results: '
+    - 'could not get tests from archive'
+    - 'no valid entries in result'
+    - 'No test report files were found'
+    - 'Test reports were found but none of them are new'
+    - 'level=error.*Container \S+ is (?:in a )?terminated state'
+  summary: 'The run left no test results to read: ${missing}'
+  examples:
+    match: ['could not get tests from archive: failed to find results file "plugins/e2e/results/global/junit_01.xml" in archive']
+    noMatch: ['Results available at /tmp/sonobuoy/results.tar.gz']
+
+- id: sonobuoy-failed
+  category: results-missing
+  generic: true
+  match: ['Sonobuoy has failed', 'error attempting to run sonobuoy: ']
+  summary: Sonobuoy failed without reporting results
+  examples:
+    match: ['Sonobuoy has failed. You can see what happened with `sonobuoy logs`.']
+    noMatch: ['Sonobuoy has completed. Use `sonobuoy retrieve` to get results.']

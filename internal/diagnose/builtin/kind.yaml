@@ -1,0 +1,90 @@
+# kind, kubeadm, minikube and Helm.
+
+- id: kind-cluster-exists
+  category: leaked-resources
+  match: ['(?:already exist for a cluster with the name|a cluster with the name) \W{1,2}(?P<leftover>[\w.-]+)', 'The container name \W+(?P<leftover>[\w.-]+)\W{1,2} is already in use']
+  summary: The cluster or container ${leftover} of an earlier run is still on the machine
+  examples:
+    match: ['ERROR: failed to create cluster: node(s) already exist for a cluster with the name "kind"']
+    noMatch: ['Creating cluster "kind" ...']
+
+- id: kind-create-failed
+  category: cluster-setup
+  generic: true
+  match: ['failed to create (?:kind )?cluster: (?P<detail>failed to [\w ]+|could not find a log line|command \W+docker run)']
+  summary: 'kind could not create the cluster: ${detail}'
+  examples:
+    match: ['ERROR: failed to create cluster: failed to init node with kubeadm: command "docker exec" failed with error: exit status 1']
+    noMatch: ['Creating cluster "kind" ...']
+
+- id: kind-delete-failed
+  category: teardown
+  match: ['ERROR: failed to delete cluster \W(?P<leaked>[\w.-]+)']
+  summary: kind could not delete the cluster ${leaked}
+  examples:
+    match: ['ERROR: failed to delete cluster "kind": failed to delete nodes']
+    noMatch: ['Deleting cluster "kind" ...']
+
+- id: kind-ready
+  role: recovery
+  match: ['You can now use your cluster with', 'Set kubectl context to ', 'control-plane has initialized successfully', 'kubectl is now configured to use']
+  examples:
+    match: ['You can now use your cluster with:']
+    noMatch: ['Starting control-plane']
+
+- id: kubeadm-preflight
+  category: cluster-setup
+  match: ['\[ERROR (?P<check>[A-Z][\w/.-]+)\]: (?P<detail>.+)']
+  unless: ['ImagePull']
+  summary: 'kubeadm''s preflight check ${check} failed: ${detail}'
+  examples:
+    match: ['[ERROR Port-6443]: Port 6443 is in use']
+    noMatch: ['[WARNING Swap]: swap is enabled']
+
+- id: kubeadm-kubelet
+  category: cluster-setup
+  transient: true
+  match: ['It seems like the kubelet isn.t running or healthy', 'The kubelet is not healthy after']
+  summary: The kubelet never became healthy while kubeadm waited for it
+  advice: Read the node's kubelet log. A change to the kubelet or its configuration can cause this.
+  examples:
+    match: ["[kubelet-check] It seems like the kubelet isn't running or healthy."]
+    noMatch: ['[kubelet-check] The kubelet is healthy after 501ms']
+
+- id: kubeadm-phase
+  category: cluster-setup
+  match: ['error execution phase (?P<phase>[\w/-]+): (?P<detail>.+)']
+  unless: ['phase preflight: \[preflight\]']
+  summary: 'kubeadm failed in its ${phase} phase: ${detail}'
+  examples:
+    match: ["error execution phase wait-control-plane: couldn't initialize a Kubernetes cluster"]
+    noMatch: ['[wait-control-plane] Waiting for the kubelet to boot up the control plane']
+
+- id: minikube-start
+  category: cluster-setup
+  generic: true
+  match: ['Exiting due to (?P<detail>[A-Z][A-Z0-9_]+: .+)']
+  summary: 'minikube could not start: ${detail}'
+  examples:
+    match: ['X Exiting due to GUEST_START: wait 6m0s for node: timed out']
+    noMatch: ['Exiting due to signal']
+
+- id: helm-install
+  category: cluster-setup
+  generic: true
+  transient: true
+  match: ['Error: (?:INSTALLATION|UPGRADE) FAILED: (?P<detail>.+)']
+  summary: 'Helm could not install a chart: ${detail}'
+  examples:
+    match: ['Error: INSTALLATION FAILED: context deadline exceeded']
+    noMatch: ['STATUS: deployed']
+
+- id: kubectl-wait
+  category: cluster-setup
+  generic: true
+  transient: true
+  match: ['^(?:error: )?timed out waiting for the condition on (?P<object>\S+)', '^error: (?P<object>deployment \S+) exceeded its progress deadline']
+  summary: ${object} never became ready
+  examples:
+    match: ['error: timed out waiting for the condition on deployments/manager']
+    noMatch: ['deployment.apps/manager condition met']

@@ -1,0 +1,147 @@
+# kubetest, kubetest2, and the scripts under Kubernetes' cluster/ and hack/ folders.
+
+- id: kubetest-timeout
+  role: timeout
+  match:
+    - '(?:Interrupt|Abort|Terminate testing) after (?P<limit>[\dhms.]+) timeout'
+    - 'Terminate testing after 15m after (?P<limit>[\dhms.]+) timeout'
+    - 'kubetest --timeout triggered'
+  summary: kubetest --timeout
+  examples:
+    match: ['process.go:199: Interrupt after 15h0m0s timeout during ./hack/ginkgo-e2e.sh. Will terminate in another 15m']
+    noMatch: ['main.go:339: Limiting testing to 15h0m0s']
+
+- id: kubetest-failed
+  role: wrapper
+  match: ['Something went wrong: ', '^Error: exit status [1-9]', 'failed to run \w+ tester', 'e2e\.go:\d+: Error (?:running|starting) ', '^Error: error encountered during ']
+  examples:
+    match: ['main.go:331: Something went wrong: encountered 1 errors: [error during ./hack/ginkgo-e2e.sh: exit status 1]']
+    noMatch: ["process.go:155: Step './hack/ginkgo-e2e.sh' finished in 1h"]
+
+- id: runner-report
+  role: fact
+  match: ['(?P<closingReport>Something went wrong: |[sS]ome steps failed:|could not run steps: )']
+  examples:
+    match: ['main.go:331: Something went wrong: encountered 1 errors']
+    noMatch: ['Running step e2e-test.']
+
+- id: kubetest-leak-check
+  category: teardown
+  match: ['Error: (?P<count>\d+) leaked resources']
+  summary: The run left ${count} cloud resources behind
+  advice: artifacts/gcp-resources-diff.txt lists them. A test that creates cloud resources has to delete them too.
+  examples:
+    match: ['Something went wrong: encountered 1 errors: [Error: 4 leaked resources']
+    noMatch: ['Cleaning up any leaked resources from previous cluster']
+
+- id: kubetest-previous-teardown
+  category: leaked-resources
+  generic: true
+  match: ['error tearing down previous cluster']
+  summary: What an earlier run left in the project could not be torn down
+  examples:
+    match: ['Something went wrong: error tearing down previous cluster: error during ./hack/e2e-internal/e2e-down.sh: exit status 1']
+    noMatch: ['Bringing down cluster']
+
+- id: kubetest-release-missing
+  category: dependency-fetch
+  match:
+    - '(?P<detail>failed to acquire k8s binaries.*)'
+    - '(?P<detail>failed to (?:get ginkgo test package from published releases|download release tar|resolve kubernetes version marker).*)'
+  unless: ['error during make', 'bazel']
+  generic: true
+  summary: 'The Kubernetes release could not be downloaded: ${detail}'
+  examples:
+    match: ['Something went wrong: failed to acquire k8s binaries: error during ./get-kube.sh: exit status 22']
+    noMatch: ['Something went wrong: failed to acquire k8s binaries: error during make -C /k8s quick-release: exit status 2']
+
+- id: kube-up-control-plane
+  category: cluster-setup
+  match: ['Cluster failed to initialize within (?P<seconds>\d+) seconds']
+  summary: The API server did not answer within ${seconds} seconds of the cluster's creation
+  advice: Read the control plane's kubelet, kube-apiserver and start-up logs. A change to any of them can cause this.
+  examples:
+    match: ['.......Cluster failed to initialize within 300 seconds.']
+    noMatch: ['Waiting up to 300 seconds for cluster initialization.']
+
+- id: kube-up-nodes
+  category: cluster-setup
+  match:
+    - 'Detected (?P<ready>\d+) ready nodes, found \d+ nodes out of expected (?P<expected>\d+)'
+    - 'Found only (?P<ready>\d+) ready hollow-nodes while waiting for (?P<expected>\d+)'
+  summary: Only ${ready} of ${expected} nodes became ready
+  advice: Read the kubelet log of a node that did not join.
+  examples:
+    match: ['Detected 4 ready nodes, found 4 nodes out of expected 101. Your cluster may not be fully functional.']
+    noMatch: ['Waiting for 101 ready nodes. 4 ready nodes, 4 registered. Retrying.']
+
+- id: kube-up-failed
+  category: cluster-setup
+  transient: true
+  match:
+    - '(?P<detail>Validation returned one or more failed components)'
+    - '(?P<detail>Timeout waiting for all hollow-nodes to become Running)'
+    - '(?P<detail>Failed to (?:get nodes|create master instance|create (?:instance template|firewall rule|static ip)))'
+    - '(?P<detail>Timeout while waiting for group to become stable)'
+    - 'ERROR: (?P<detail>Timeout while waiting for .*)'
+  summary: 'The cluster did not come up: ${detail}'
+  examples:
+    match: ['Validation returned one or more failed components. Cluster is probably broken.']
+    noMatch: ['Cluster not working yet.']
+
+- id: kube-up-done
+  role: recovery
+  match: ['Cluster validation succeeded', 'cluster should be in working order']
+  examples:
+    match: ['Cluster validation succeeded']
+    noMatch: ['Validating gce cluster, MULTIZONE=']
+
+- id: kube-verify
+  category: build
+  generic: true
+  match: ['FAILED +(?:\S*/)?(?P<check>verify-[\w.-]+)', 'make(?:\[\d+\])?: \*\*\* \[(?:\S+:\d+: )?(?P<check>(?:verify|lint|vet|fmt|generate)[\w-]*)\] Error']
+  summary: The check ${check} failed
+  examples:
+    match: ['FAILED   hack/make-rules/../../hack/verify-gofmt.sh 12s', 'make: *** [Makefile:20: lint] Error 1']
+    noMatch: ['SUCCESS  verify-gofmt.sh 12s']
+
+- id: kube-verify-passed
+  role: recovery
+  match: ['SUCCESS +(?:\S*/)?verify-']
+  examples:
+    match: ['SUCCESS  verify-gofmt.sh 12s']
+    noMatch: ['Verifying verify-gofmt.sh']
+
+- id: generated-files-stale
+  category: build
+  match:
+    - '(?P<detail>Your vendored results are different)'
+    - '(?P<detail>(?:\S+ ){1,4}(?:is|are) out of date\W+ ?(?:[pP]lease )?(?:[rR]un|regenerate|update).*)'
+    - '(?P<detail>(?:[gG]enerated|[vV]endored) \w+ (?:needs? to be updated|(?:is|are) (?:out of date|not up.to.date|stale)).*)'
+    - '(?P<detail>[pP]lease run \W?\S*hack/update-[\w.-]+)'
+  summary: 'Generated or vendored files are out of date: ${detail}'
+  advice: Run the update script that the log names, and commit what it changes.
+  examples:
+    match: ['api/openapi-spec is out of date. Please run hack/update-openapi-spec.sh']
+    noMatch: ['api/openapi-spec up to date.']
+
+- id: log-bucket
+  role: fact
+  match: ['to GCS directly at (?:path: )?\W?(?P<logBucket>gs://[\w./-]+)']
+  examples:
+    match: ['e2e.go:569: Dumping logs from nodes to GCS directly at path: gs://example-logs/job/1']
+    noMatch: ["Dumping logs from master locally to '/logs/artifacts'"]
+
+- id: log-dump-no-master
+  role: fact
+  match: ['(?P<dumpProblem>Could not detect Kubernetes master node|Master not detected)']
+  examples:
+    match: ['Master not detected. Is the cluster up?']
+    noMatch: ["Trying to find master named 'e2e-master'"]
+
+- id: log-dump-noise
+  role: noise
+  match: ['scp: /var/log/.*No such file or directory', 'ERROR: \(gcloud\.compute\.scp\)', 'error dumping node ']
+  examples:
+    match: ['scp: /var/log/cluster-autoscaler.log*: No such file or directory']
+    noMatch: ['./log-dump.sh: line 74: detect-project: command not found']

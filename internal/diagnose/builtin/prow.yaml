@@ -1,0 +1,139 @@
+# Prow's entrypoint, clonerefs and runner image, and the CI systems that wrap a job's script.
+
+- id: prow-timeout
+  role: timeout
+  match: ['Process did not finish before (?P<limit>[\dhms.]+) timeout']
+  summary: Prow job timeout
+  examples:
+    match: ['{"component":"entrypoint","level":"error","msg":"Process did not finish before 2h0m0s timeout"}']
+    noMatch: ['Process gracefully exited before 15s grace period']
+
+- id: ci-timeout
+  role: timeout
+  match:
+    - 'Build timed out \(after (?P<limit>\d+ minutes)'
+    - 'has exceeded the maximum execution time of (?P<limit>\d+ minutes|[\dhms]+)'
+    - 'The action .*has timed out(?: after (?P<limit>\d+ minutes))?'
+    - 'No output has been received in the last (?P<limit>[\dhms]+)'
+    - 'The job exceeded the maximum time limit for jobs'
+    - 'Too long with no output \(exceeded (?P<limit>[\dhms]+)'
+    - 'execution took longer than (?P<limit>[\dhms]+)'
+    - 'Timeout has been exceeded'
+    - '^Build timed out'
+    - 'Terminate \d+ on timeout'
+  summary: CI system's time limit
+  examples:
+    match: ['Build timed out (after 90 minutes). Marking the build as aborted.']
+    noMatch: ['Setting the build timeout to 90 minutes']
+
+- id: prow-interrupted
+  category: ci-pod
+  generic: true
+  match: ['Entrypoint received interrupt: ', 'The runner has received a shutdown signal', 'lost communication with the server', 'Agent went offline during the build']
+  summary: The job's pod was told to stop before the job had finished
+  advice: The job was aborted, or its pod was evicted or deleted. Nothing here says that the code is at fault.
+  examples:
+    match: ['{"component":"entrypoint","level":"error","msg":"Entrypoint received interrupt: terminated"}']
+    noMatch: ['Received interrupt.  Running AfterSuite...']
+
+- id: prow-bad-command
+  category: ci-pod
+  match: ['could not start the process: (?P<detail>[^,]+)']
+  summary: 'The job''s command could not be started: ${detail}'
+  advice: Check the command in the job's config against its image and the checkout.
+  retest: false
+  examples:
+    match: ['could not start the process: fork/exec ./hack/test.sh: no such file or directory']
+    noMatch: ['starting the process']
+
+- id: prow-pod-state
+  category: ci-pod
+  match: ['(?P<detail>Pod (?:scheduling|pending) timeout|Job pod was (?:evicted|OOM killed) by the cluster|Pod got deleted unexpectedly|Pod can not be created: .+)']
+  summary: 'The job''s own pod failed: ${detail}'
+  examples:
+    match: ['Job execution failed: Pod scheduling timeout.']
+    noMatch: ['Waiting for pod scheduling']
+
+- id: disk-full
+  category: ci-pod
+  transient: true
+  match: ['[nN]o space left on device']
+  unless: ['event for ', 'inotify', 'cgroup']
+  summary: The job ran out of disk space
+  advice: If this repeats, raise the pod's ephemeral storage or find what fills the disk.
+  examples:
+    match: ['write /tmp/go-build123/b001/exe/a.out: no space left on device']
+    noMatch: ['inotify_add_watch /sys/fs/cgroup: no space left on device']
+
+- id: process-killed
+  category: ci-pod
+  transient: true
+  match:
+    - '/(?P<process>compile|link|vet): signal: killed'
+    - 'Killed signal terminated program (?P<process>\S+)'
+    - 'line \d+: +\d+ Killed +(?P<process>\S+)'
+    - 'make(?:\[\d+\])?: \*\*\* .*(?P<process>Killed|Error 137)'
+    - 'fork/exec (?P<process>\S+): cannot allocate memory'
+  summary: 'A process of the job was killed, probably for want of memory: ${process}'
+  advice: Compare the job's memory limit with what it uses. A change that needs much more memory can cause this too.
+  examples:
+    match: ['example.com/big: /usr/local/go/pkg/tool/linux_amd64/compile: signal: killed']
+    noMatch: ['Killing: Stopping container web']
+
+- id: docker-unavailable
+  category: ci-pod
+  transient: true
+  match: ['Cannot connect to the Docker daemon at']
+  summary: The Docker daemon in the job's pod is not running
+  examples:
+    match: ['Cannot connect to the Docker daemon at unix:///var/run/docker.sock. Is the docker daemon running?']
+    noMatch: ['Waiting for docker to be ready, sleeping for 1 seconds.']
+
+- id: docker-ready
+  role: recovery
+  category: ci-pod
+  match: ['Done setting up docker in docker']
+  examples:
+    match: ['Done setting up docker in docker.']
+    noMatch: ['Done cleaning up after docker in docker.']
+
+- id: clonerefs-failed
+  category: checkout
+  generic: true
+  match: ['Failed to clone refs', '^# FAILED!?\s*$', '\d+ clone records failed', 'Error (?:fetching|cloning) remote repo', 'The process \S*git\W failed with exit code']
+  summary: The repository could not be checked out
+  examples:
+    match: ['{"component":"clonerefs","level":"fatal","msg":"Failed to clone refs"}']
+    noMatch: ['# FAILED tests: 3']
+
+- id: job-failed
+  role: wrapper
+  match:
+    - 'EXIT_VALUE=[1-9]'
+    - 'wrapped process failed: '
+    - 'failed to execute wrapped command'
+    - '^(?:FAIL: (?:ci|pull|post|periodic)-[\w.-]+|Command failed)\s*$'
+    - 'Finished: (?:FAILURE|ABORTED|UNSTABLE)'
+    - 'marked build as failure'
+    - 'Process completed with exit code [1-9]'
+    - 'Your build exited with [1-9]'
+    - 'Your build has been stopped'
+    - 'The command .* exited with [1-9]'
+    - 'ERROR: (?:Job failed|build step \d+)'
+    - 'Exited with code (?:exit status )?[1-9]'
+    - 'script returned exit code [1-9]'
+  examples:
+    match: ['+ EXIT_VALUE=2', 'E0101 10:00:00.000] FAIL: pull-project-e2e']
+    noMatch: ['+ EXIT_VALUE=0']
+
+- id: job-passed
+  role: fact
+  match:
+    - '(?P<jobPassed>EXIT_VALUE=0)'
+    - '^(?P<jobPassed>PASS): (?:ci|pull|post|periodic)-[\w.-]+\s*$'
+    - '(?P<jobPassed>Finished: SUCCESS)'
+    - '(?P<jobPassed>Your build exited with 0)'
+    - '(?P<jobPassed>Reporting job state) \W{1,2}succeeded'
+  examples:
+    match: ['+ EXIT_VALUE=0', "Reporting job state 'succeeded'"]
+    noMatch: ['+ EXIT_VALUE=1']

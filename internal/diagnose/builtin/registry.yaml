@@ -1,0 +1,76 @@
+# Container registries, as Docker, BuildKit, containerd, CRI-O and the kubelet report them.
+
+- id: registry-rate-limit
+  category: dependency-fetch
+  match: ['toomanyrequests: ', 'reached your (?:unauthenticated )?pull rate limit']
+  summary: An image pull ran into the registry's rate limit
+  advice: If this repeats, pull the image from a mirror or sign in to the registry.
+  examples:
+    match: ['Error response from daemon: toomanyrequests: You have reached your pull rate limit.']
+    noMatch: ['Too many requests, please try again later.']
+
+- id: image-missing
+  category: dependency-fetch
+  match:
+    - 'manifest for (?P<image>\S+) not found'
+    - 'failed to resolve (?:reference|source metadata for) \W{0,2}(?P<image>[^\s"\\]+?)\W{0,3} .*not found'
+    - 'reading manifest \S+ in (?P<image>[^\s:]+).*manifest unknown'
+    - 'pull access denied for (?P<image>[^\s,]+)'
+    - 'no matching manifest for (?P<image>\S+)'
+    - 'MANIFEST_UNKNOWN: '
+  summary: The image[[ ${image}]] is not in its registry
+  advice: Check the image's name and tag, above all if this change sets them.
+  retest: false
+  examples:
+    match: ['Error response from daemon: manifest for registry.example.com/app:v2 not found: manifest unknown']
+    noMatch: ['Image registry.example.com/app:v2 not present in local container image cache, will pull']
+
+- id: image-pull
+  category: dependency-fetch
+  transient: true
+  match:
+    - '[fF]ailed to pull (?:and unpack )?image \W{0,2}(?P<image>[^\s"\\]+)'
+    - 'failed to resolve source metadata for (?P<image>\S+?):? '
+    - 'initializing source docker://(?P<image>\S+?):? '
+    - 'error pulling image(?: configuration)?:? '
+    - 'Error response from daemon: (?:Get |Head |received unexpected HTTP status)'
+    - 'error pinging (?:docker|container) registry'
+    - 'failed to (?:fetch anonymous token|copy: httpRead)'
+  summary: The image[[ ${image}]] could not be pulled
+  examples:
+    match: ['Failed: Failed to pull image "registry.example.com/app:v2": rpc error: code = Unknown desc = unexpected status 503']
+    noMatch: ['Pulled: Successfully pulled image "registry.example.com/app:v2" in 1.8s']
+
+- id: image-pull-backoff
+  category: dependency-fetch
+  transient: true
+  match: ['Back-off pulling image \W{0,2}(?P<image>[^\s"\\]+)', '(?:Error: |[rR]eason:? ?\W{0,2}|/\d +(?:Init:)?)(?:ImagePullBackOff|ErrImagePull)']
+  summary: A pod could not pull its image[[ ${image}]]
+  examples:
+    match: ['BackOff: Back-off pulling image "registry.example.com/app:v2"']
+    noMatch: ['should report ErrImagePull for a missing image']
+
+- id: registry-login-refused
+  category: credentials
+  transient: true
+  match:
+    - '(?P<detail>unauthorized: (?:authentication required|incorrect username or password|access to the requested resource is not authorized|You don.t have the needed permissions))'
+    - '(?P<detail>no basic auth credentials)'
+    - '(?P<detail>denied: (?:Your authorization token has expired|Unauthenticated request|Token exchange failed))'
+    - '(?P<detail>invalid username/password)'
+  summary: 'A registry refused the job''s credentials: ${detail}'
+  examples:
+    match: ['unauthorized: authentication required']
+    noMatch: ['Login Succeeded']
+
+- id: image-build
+  category: build
+  generic: true
+  match:
+    - 'failed to solve: (?:process|executor failed running) \W{1,2}(?:/bin/\w+ -c )?(?P<command>[^"\]]+)'
+    - 'The command \W/bin/\w+ -c (?P<command>.+)\W returned a non-zero code'
+    - 'building at STEP \W{1,2}(?P<command>[^"]+)'
+  summary: 'A step of the image build failed: ${command}'
+  examples:
+    match: ['ERROR: failed to solve: process "/bin/sh -c make" did not complete successfully: exit code: 2']
+    noMatch: ['STEP 4/7: RUN make']

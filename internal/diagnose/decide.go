@@ -1,0 +1,370 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A cause is an answer to "why did the run fail?".
+type cause struct {
+	source     string
+	category   Category
+	summary    string
+	confidence Confidence
+	advice     string
+	retest     *bool
+	// identity is what the fingerprint is made of.
+	identity string
+	specific bool
+	message  string
+	evidence []Evidence
+	phase    Phase
+	at       time.Time
+	// reason says, for --explain, why this is the answer.
+	reason string
+
+	// clue and test are what the answer rests on. Either may be nil.
+	clue *Clue
+	test *FailedTest
+}
+
+// An inquiry weighs the findings of one run.
+type inquiry struct {
+	Findings
+	// failedStep is the failed step of the earliest phase, or nil.
+	failedStep *Step
+	// deadline is the first time limit that fired, or nil.
+	deadline *Clue
+	// standing are the clues from logs that nothing dismisses, in log order.
+	standing []*Clue
+	// dismissed says why each of the others is not the cause.
+	dismissed map[*Clue]string
+}
+
+func newInquiry(f Findings) *inquiry {
+	f.Clues = slices.Clone(f.Clues)
+	for i, c := range f.Clues {
+		// A time limit that only a record tells of fired after all that the log has.
+		if c.Kind == Deadline && c.First == 0 {
+			f.Clues[i].First, f.Clues[i].Last = f.Signs.End+1, f.Signs.End+1
+		}
+	}
+	slices.SortStableFunc(f.Clues, compareClues)
+	q := &inquiry{Findings: f, failedStep: firstFailedStep(f.Steps), dismissed: map[*Clue]string{}}
+	for i := range q.Clues {
+		if c := &q.Clues[i]; c.Kind == Deadline && q.deadline == nil {
+			q.deadline = c
+		}
+	}
+	for i := range q.Clues {
+		c := &q.Clues[i]
+		if c.Kind != Cause && c.Kind != Symptom {
+			continue
+		}
+		if reason := q.dismiss(c); reason != "" {
+			q.dismissed[c] = reason
+		} else {
+			q.standing = append(q.standing, c)
+		}
+	}
+	return q
+}
+
+// Decide picks a run's first cause. It fills every field that takes judgement,
+// and leaves those that merely list what the run has to its caller.
+func Decide(f Findings) *Diagnosis {
+	q := newInquiry(f)
+	c := q.firstCause()
+	d := &Diagnosis{
+		Category:    c.category,
+		Summary:     sentence(c.summary),
+		Confidence:  c.confidence,
+		Phase:       c.phase,
+		CauseAt:     c.at,
+		Evidence:    []Evidence{},
+		FailedTests: []Test{},
+		Teardown:    q.teardown(),
+		Explanation: q.explain(c),
+		Errors:      q.errorKeys(),
+		Run:         f.Run,
+	}
+	d.MissingArtifacts = q.missingArtifacts(c)
+	if c.category == Passed {
+		return d
+	}
+	d.Advice, d.RetestCanHelp = q.advise(c)
+	d.Fingerprint, d.Specific = fingerprint(c.category, c.identity), c.specific
+	d.Message, d.Evidence = c.message, q.evidenceFor(c)
+	d.Timeout, d.Lost = q.firedTimeout(), q.loss(c)
+	if c.clue != nil {
+		d.FollowOns = c.clue.ErrorsAfter
+		if c.clue.Kind != Recorded {
+			d.Signature = c.clue.Source
+		}
+		if c.category == LeakedResources {
+			d.Leftovers = c.clue.Resources
+		}
+	}
+	q.listTests(d, c)
+	return d
+}
+
+// firstCause tries the rules in order. Each looks further from the root than
+// the one before it, and the last always has an answer.
+func (q *inquiry) firstCause() *cause {
+	for _, rule := range []func() *cause{q.passed, q.recorded, q.lostEnvironment, q.failedTests, q.logged, q.timedOut, q.stepFailed, q.resultsMissing} {
+		if c := rule(); c != nil {
+			return c
+		}
+	}
+	return q.unknown()
+}
+
+func (q *inquiry) passed() *cause {
+	c := &cause{source: "result", category: Passed, summary: "The run passed", confidence: High, reason: "Prow recorded a success"}
+	if q.Run.Result == Success {
+		return c
+	}
+	if q.Run.Result != "" || len(q.Failures) > 0 || q.deadline != nil || q.failedStep != nil ||
+		slices.ContainsFunc(q.Clues, func(c Clue) bool { return c.Kind == Recorded }) {
+		return nil
+	}
+	s := q.Signs
+	if s.JobPassed && !s.JobFailed {
+		c.reason = "the job's runner reported a success"
+		return c
+	}
+	// Without the runner's word, the tests' must be the last of any weight.
+	if s.TestsPassed == 0 && !s.ReportsPassed || s.JobFailed || s.Exited > s.TestsPassed && s.End-s.Exited < transientReach ||
+		slices.ContainsFunc(q.standing, func(c *Clue) bool {
+			return c.Kind == Cause && c.Last > s.TestsPassed || c.Category.IsCodeFault() && c.Kind == Cause
+		}) ||
+		slices.ContainsFunc(q.Absent, func(a Absent) bool { return a.Required }) {
+		return nil
+	}
+	c.summary, c.confidence = "The tests passed, and nothing shows that the run failed", Medium
+	c.reason = "there is no record of the result, but the tests passed and no command failed"
+	return c
+}
+
+// recorded answers with a failed checkout or the loss of the job's own pod,
+// unless a test had already failed by itself.
+func (q *inquiry) recorded() *cause {
+	for i := range q.Clues {
+		c := &q.Clues[i]
+		if c.Kind != Recorded || c.Category == ResultsMissing || c.Category == CIPod && q.testFailedByItself() {
+			continue
+		}
+		// A pod is stopped after its timeout, and a record of that adds nothing.
+		if c.Generic && (q.deadline != nil || len(q.standing) > 0 && q.standing[0].Category != CIPod) {
+			continue
+		}
+		return q.fromClue(c, "Prow's own records name it")
+	}
+	return nil
+}
+
+func (q *inquiry) timedOut() *cause {
+	if q.deadline == nil {
+		return nil
+	}
+	c := q.fromClue(q.deadline, "a time limit fired, and no earlier error explains why")
+	c.category, c.specific = Timeout, false
+	c.summary = "The " + q.deadline.Summary
+	if q.deadline.Limit > 0 {
+		c.summary += " of " + span(q.deadline.Limit)
+	}
+	c.summary += " fired"
+	switch step := q.stepAt(q.deadline.First); {
+	case len(q.Failures) > 0 && q.Failures[0].Name != "":
+		c.test = &q.Failures[0]
+		c.summary += fmt.Sprintf(" while %s was running, which need not be the test that used up the time", quoteName(c.test.Name))
+		c.evidence = append(c.evidence, c.test.Evidence...)
+	case q.deadline.Phase.afterTests() && q.testsPassed():
+		c.category = TeardownFailed
+		c.summary = "The tests passed, but t" + c.summary[1:] + " during the " + phaseWords[q.deadline.Phase]
+	case step != nil && !step.Finished || step != nil && step.Interrupted:
+		c.summary += " during " + command(step.Name)
+	case q.deadline.Phase != "":
+		c.summary += " during the " + phaseWords[q.deadline.Phase]
+	}
+	c.identity += "\n" + string(q.deadline.Phase)
+	return c
+}
+
+var phaseWords = map[Phase]string{
+	PhaseLease: "wait for a lease", PhaseBuild: "build", PhaseUp: "cluster's set-up",
+	PhaseTest: "tests", PhaseDump: "log dump", PhaseDown: "teardown",
+}
+
+// stepFailed answers with the step that failed, when nothing says why it did.
+func (q *inquiry) stepFailed() *cause {
+	step := q.failedStep
+	if step == nil || step.Phase == "" {
+		return nil
+	}
+	c := &cause{
+		source: "steps", category: categoryOf(step.Phase), confidence: Low, phase: step.Phase,
+		identity: Normalize(command(step.Name)), reason: "this step failed first, and no signature says why",
+	}
+	name := command(step.Name)
+	switch {
+	case step.ClearsPrevious:
+		c.category, c.summary = LeakedResources, name+" could not clear away what an earlier run left"
+	case step.Phase.afterTests():
+		c.confidence = Medium
+		c.summary = fmt.Sprintf("Nothing failed until the %s, in %s", phaseWords[step.Phase], name)
+	case step.Phase == PhaseTest && q.resultsMissing() != nil:
+		return nil
+	case step.Phase == PhaseTest:
+		c.summary = name + " failed without naming a failed test"
+	default:
+		c.summary = fmt.Sprintf("The %s failed in %s", phaseWords[step.Phase], name)
+	}
+	if len(q.Failures) > 0 {
+		c.test = &q.Failures[0]
+		c.summary, c.identity = c.summary+": "+c.test.Gist, c.identity+"\n"+Normalize(c.test.Gist)
+		c.evidence = slices.Clone(c.test.Evidence)
+	} else if suspects := q.suspects(); len(suspects) > 0 {
+		c.identity += "\n" + Normalize(suspects[0].Line)
+		c.evidence = []Evidence{suspects[0].Evidence}
+	}
+	c.evidence = append(c.evidence, step.Evidence)
+	return c
+}
+
+// categoryOf returns the category of an unexplained failure in a phase.
+func categoryOf(p Phase) Category {
+	switch p {
+	case PhaseBuild:
+		return Build
+	case PhaseUp:
+		return ClusterSetup
+	case PhaseTest:
+		return TestFailure
+	case PhaseDump, PhaseDown:
+		return TeardownFailed
+	default:
+		// The steps that lease also prepare much else.
+		return Unknown
+	}
+}
+
+func (q *inquiry) resultsMissing() *cause {
+	for i := range q.Clues {
+		if c := &q.Clues[i]; c.Kind == Recorded && c.Category == ResultsMissing {
+			return q.fromClue(c, "results are missing, and no failed test is named anywhere")
+		}
+	}
+	c := &cause{source: "artifacts", category: ResultsMissing, confidence: Medium, reason: "results are missing, and nothing else explains the failure"}
+	if q.Signs.End == 0 && !q.Signs.ReportsPassed && q.failedStep == nil && q.Run.Result != "" && q.Run.Result != Aborted {
+		c.summary, c.identity = "The run failed and left neither a log nor test results", "no log"
+		return c
+	}
+	// A run that failed before its tests is short of results as a matter of course.
+	if i := slices.IndexFunc(q.Absent, func(a Absent) bool { return a.Required }); i >= 0 && (!q.Signs.JobFailed && len(q.suspects()) == 0 || q.reached(PhaseTest)) {
+		c.summary, c.identity = fmt.Sprintf("The run left no %s, and names no failed test", q.Absent[i].Name), q.Absent[i].Name
+		return c
+	}
+	return nil
+}
+
+func (q *inquiry) unknown() *cause {
+	c := &cause{source: "ranking", category: Unknown, confidence: Low, reason: "no signature or reader explains the run"}
+	suspects := q.suspects()
+	switch {
+	case q.Run.Result == Aborted:
+		c.summary = "The run was aborted before anything in it had failed"
+	case len(suspects) > 0:
+		c.summary = "No known cause matches; the most suspicious line is: " + clip(suspects[0].Line, maxGist)
+		c.identity, c.message = Normalize(suspects[0].Line), suspects[0].Line
+	case q.Run.Result == "" && !q.Signs.JobFailed:
+		c.summary = "Nothing in the run's files shows whether it passed or failed"
+	default:
+		c.summary = "The run failed, and nothing in its files says why"
+	}
+	return c
+}
+
+// suspects returns the ranked passages, those that a green run printed last.
+func (q *inquiry) suspects() []Suspect {
+	var fresh, usual []Suspect
+	for _, s := range q.Suspects {
+		if slices.Contains(q.Healthy, s.Key) {
+			usual = append(usual, s)
+		} else {
+			fresh = append(fresh, s)
+		}
+	}
+	return append(fresh, usual...)
+}
+
+const maxEvidence = 4
+
+// evidenceFor returns the cause's own evidence, and where that leaves doubt, the ranked passages.
+func (q *inquiry) evidenceFor(c *cause) []Evidence {
+	all := slices.Clone(c.evidence)
+	if c.confidence != High || len(all) == 0 {
+		for _, s := range q.suspects() {
+			all = append(all, s.Evidence)
+		}
+	}
+	shown := []Evidence{}
+	for _, e := range all {
+		if e.Text != "" && len(shown) < maxEvidence && !slices.ContainsFunc(shown, e.repeats) {
+			shown = append(shown, e)
+		}
+	}
+	return shown
+}
+
+// repeats reports whether e shows nothing that other does not.
+func (e Evidence) repeats(other Evidence) bool {
+	for line := range strings.Lines(e.Text) {
+		line = strings.TrimSpace(line)
+		if !strings.Contains(other.Text, line[:min(len(line), 100)]) {
+			return false
+		}
+	}
+	return true
+}
+
+func firstFailedStep(steps []Step) *Step {
+	var first *Step
+	for i := range steps {
+		if s := &steps[i]; s.Failed && (first == nil || s.Phase.before(first.Phase) || first.Phase == "") {
+			first = s
+		}
+	}
+	return first
+}
+
+func (q *inquiry) failedPhase() Phase {
+	return cmp.Or(q.failedStep, &Step{}).Phase
+}
+
+// stepAt returns the step of a log that was running at a position, or nil.
+func (q *inquiry) stepAt(p Position) *Step {
+	var at *Step
+	for i := range q.Steps {
+		if s := &q.Steps[i]; s.First != 0 && s.First <= p {
+			at = s
+		}
+	}
+	return at
+}
+
+func (q *inquiry) reached(p Phase) bool {
+	return slices.ContainsFunc(q.Steps, func(s Step) bool { return s.Phase == p && !s.ClearsPrevious })
+}
+
+// testsPassed reports whether the tests are known to have run and passed.
+func (q *inquiry) testsPassed() bool {
+	if len(q.Failures) > 0 || q.failedStep != nil && !q.failedPhase().afterTests() {
+		return false
+	}
+	return q.Signs.TestsPassed > 0 || q.Signs.ReportsPassed || q.failedPhase().afterTests()
+}

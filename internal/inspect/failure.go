@@ -1,0 +1,144 @@
+package inspect
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/scalewarden/scalewarden/internal/diagnose"
+	"github.com/scalewarden/scalewarden/internal/formats/clusterloader"
+	"github.com/scalewarden/scalewarden/internal/formats/events"
+	"github.com/scalewarden/scalewarden/internal/formats/logline"
+)
+
+const (
+	// maxWarnings is how many of a pod's warnings tell its story.
+	maxWarnings = 3
+	// maxSearchedEvents is how many of a test's warnings are searched for a cause.
+	maxSearchedEvents = 50
+)
+
+// failedTest works out what a failure's message, events and violations say.
+func (in *inspection) failedTest(f failure) diagnose.FailedTest {
+	d := in.digest(f.message)
+	t := diagnose.FailedTest{
+		Test: diagnose.Test{Name: in.quote.cut(f.name, maxLineBytes), Location: f.location, Package: f.pkg, File: f.file, Line: f.heading.Number},
+		Gist: d.gist, InSuiteHook: f.inSuiteHook, From: f.from, To: f.to, At: f.at,
+	}
+	if len(d.shown) > 0 {
+		t.Evidence = []diagnose.Evidence{in.quote.excerpt(f.source, d.shown, longest(d.shown), "")}
+		t.Message = t.Evidence[0].Text
+	} else {
+		t.Evidence = []diagnose.Evidence{in.quote.oneLine(f.source, f.heading.Number, f.heading.Text)}
+	}
+	if f.member != "" {
+		t.Line = 0
+		if f.to != 0 {
+			t.Related = append(t.Related, diagnose.RelatedFile{Title: "log that names the failed tests", File: f.file, Member: f.member})
+		}
+	}
+
+	way, quotesValues := wayOf(f.message)
+	if t.Way = f.way; t.Way == diagnose.ByError {
+		t.Way = way
+	}
+	for _, c := range in.cluesIn(f.source, f.message) {
+		switch {
+		case c.Kind == diagnose.Deadline:
+			t.Way = diagnose.ByInterruption
+			in.found.Clues = append(in.found.Clues, c)
+		case c.Source == "go-crash" && t.Way != diagnose.ByInterruption:
+			t.Way = diagnose.ByCrashing
+		case !quotesValues:
+			t.Wrapped = append(t.Wrapped, c)
+		}
+	}
+	in.addViolations(&t, f)
+	in.addEvents(&t, f)
+	return t
+}
+
+// longest returns the index of the longest of the lines that an excerpt shows.
+func longest(lines logline.Lines) (index int) {
+	for i, l := range lines[:min(len(lines), maxExcerptLines)] {
+		if len(l.Text) > len(lines[index].Text) {
+			index = i
+		}
+	}
+	return index
+}
+
+func (in *inspection) addViolations(t *diagnose.FailedTest, f failure) {
+	if len(f.violations) == 0 {
+		return
+	}
+	first := f.violations[0]
+	if t.Way = diagnose.ByWaiting; first.Kind.IsSLO() {
+		t.Way = diagnose.ByMeasuring
+	}
+	t.Gist = in.quote.cut(first.String(), maxGistBytes)
+	if !strings.Contains(t.Message, first.Identifier) || len(t.Message) == 0 {
+		t.Evidence = slices.Insert(t.Evidence, 0, in.quote.excerpt(f.source, logline.Lines{first.Line}, 0, "measurement call"))
+	}
+	for _, v := range f.violations {
+		named := []clusterloader.Violation{v}
+		// Old versions name the slow calls only in their report.
+		if v.Kind == clusterloader.APILatency && v.Value == "" && len(in.tests.slowCall) > 0 {
+			report := in.tests.slowCall[0]
+			named = report.violations
+			t.Related = append(t.Related, diagnose.RelatedFile{Title: "API latency report", File: report.file})
+		}
+		for _, v := range named {
+			if v.Kind.IsSLO() {
+				t.Violations = append(t.Violations, violationOf(v))
+			}
+		}
+	}
+}
+
+func violationOf(v clusterloader.Violation) diagnose.Violation {
+	out := diagnose.Violation{
+		Measurement: v.Method, Subject: v.Subject, Verb: v.Call.Verb, Resource: v.Call.Resource,
+		Value: v.Value, Threshold: v.Threshold, Samples: v.Count, Description: v.String(),
+	}
+	if v.Call != (clusterloader.Call{}) {
+		out.Subject = v.Call.String()
+	}
+	return out
+}
+
+// addEvents adds the warnings of the pod that a test was about. Where a test
+// only says that it waited in vain, they say for what, so they come first.
+func (in *inspection) addEvents(t *diagnose.FailedTest, f failure) {
+	pod, ok := events.FailingPod(f.events, f.message.String())
+	if !ok {
+		return
+	}
+	var all, own logline.Lines
+	for _, e := range f.events {
+		if e.Warning && len(all) < maxSearchedEvents {
+			all = append(all, e.Line)
+		}
+	}
+	warnings := pod.Warnings[:min(len(pod.Warnings), maxWarnings)]
+	for _, e := range warnings {
+		own = append(own, logline.Line{Number: e.Line.Number, Text: in.quote.message(e.Line.Text)})
+	}
+	// Another pod's failed pull is not why this one is stuck, but a quota binds them all.
+	for _, c := range in.cluesIn(f.source, all) {
+		if c.Category == diagnose.CloudCapacity || !pod.Named || strings.Contains(c.Message, pod.Name) {
+			t.InEvents = append(t.InEvents, c)
+		}
+	}
+	evidence := in.quote.excerpt(f.source, own, longest(own), "")
+	if pod.Named || t.Way == diagnose.ByWaiting {
+		t.Evidence = slices.Insert(t.Evidence, 0, evidence)
+		for _, e := range warnings {
+			t.Warnings = append(t.Warnings, diagnose.Warning{Reason: e.Reason, Message: in.quote.cut(e.Message, maxGistBytes)})
+		}
+	} else {
+		t.Evidence = append(t.Evidence, evidence)
+	}
+	if file, ok := pod.KubeletLog(in.files); ok {
+		t.Related = append(t.Related, diagnose.RelatedFile{Title: "kubelet log of " + pod.Node, File: file})
+	}
+}

@@ -1,0 +1,150 @@
+package inspect
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/scalewarden/scalewarden/internal/diagnose"
+	"github.com/scalewarden/scalewarden/internal/formats/diff"
+	"github.com/scalewarden/scalewarden/internal/formats/logline"
+)
+
+var (
+	// leadIn matches what a test framework puts before the words of the test.
+	leadIn = regexp.MustCompile(`^(?:\{? ?(?:failed )?\[[A-Z]+\] |fail \[\S+\]: |[\w./-]+\.go:\d+: ?|(?:Error|Messages): +\t|[A-Z][a-z]{2} +\d+ [\d:.]+: (?:FAIL: |INFO: )?|<\*?[\w./]+(?: \| (?:0x\w+|len:\d+, cap:\d+))?>: ?)+`)
+	// filler matches the lines that are the same in every failure of a kind.
+	filler = regexp.MustCompile(`^(?:|(?:Received u|U)nexpected error:|Expected error:|Expected success, but got an error:|(?:not to have )?occurred|` +
+		`(?:Timed out|Failed) after [\d.]+s\.|The function passed to \w+ .*:|Test Panicked|std(?:out|err):|Test: +\t.*|Diff:|[\[\]{}(),]+|[-=]{3,}.*)$`)
+	// dumpStart matches the line on which Gomega begins to spell out an error's fields.
+	dumpStart = regexp.MustCompile(`^(?:<\*?[\w./]+(?: \| [^>]+)?>: )?[{\[]$`)
+	// dumpText matches the field of such a dump that holds the error's text.
+	dumpText = regexp.MustCompile(`^(?:s|msg|Message|message): "(.+)",?$`)
+	// stackStart matches the line on which a stack trace or a progress report begins.
+	stackStart = regexp.MustCompile(`^(?:goroutine \d+ \[|\[signal |Full Stack Trace|Here's a stack trace|This is the Progress Report|(?:Read|Write) at 0x|at [\w$.<>]+\()`)
+
+	compares = regexp.MustCompile(`(?m)^\s*(?:not )?to (?:equal|contain|match|have (?:len|key|prefix|suffix|field)|consist|be (?:true|false|[<>=~]|empty|equiv|ident))|` +
+		`to be comparable|Not equal|does not contain|(?i:\b(?:want(?:ed)?|expected)\b.*\bgot\b|\bgot\b.*\b(?:want(?:ed)?|expected)\b)|\(-\w+,? \+\w+\)|Should be (?:true|false)|AssertionError`)
+	retried = regexp.MustCompile(`Timed out after \d`)
+	waits   = regexp.MustCompile(`(?i)timed? ?out|deadline|gave up|never |\bwait`)
+)
+
+const (
+	maxGistLines = 5
+	maxGistBytes = 400
+)
+
+// A digest is what a failure's message comes down to.
+type digest struct {
+	// gist is its telling words, on one line.
+	gist string
+	// shown are the lines that best stand for it.
+	shown logline.Lines
+}
+
+func (in *inspection) digest(message logline.Lines) digest {
+	prose := withoutDumps(message)
+	var telling logline.Lines
+	var words []string
+	for _, l := range prose {
+		if text := wordsOf(l.Text); !filler.MatchString(text) && len(words) < maxGistLines && !slices.Contains(words, text) {
+			telling, words = append(telling, l), append(words, text)
+		}
+	}
+	d := digest{shown: prose}
+	if changes := diff.Changes(message); len(changes) > 0 && len(telling) > 0 {
+		d.shown, words = describeChanges(changes, telling, words)
+	} else if len(prose) > maxExcerptLines {
+		d.shown = telling
+		if len(telling) == 0 || telling[0] != prose[0] {
+			d.shown = append(logline.Lines{prose[0]}, telling...)
+		}
+	}
+	if len(words) == 0 && len(prose) > 0 {
+		words = []string{wordsOf(prose[0].Text)}
+	}
+	d.gist = in.quote.cut(strings.Join(strings.Fields(strings.Join(words, " ")), " "), maxGistBytes)
+	d.shown = d.shown.Trim()
+	return d
+}
+
+func wordsOf(line string) string {
+	text := strings.TrimSpace(leadIn.ReplaceAllString(strings.TrimSpace(line), ""))
+	if m := dumpText.FindStringSubmatch(text); m != nil {
+		return unescape.Replace(m[1])
+	}
+	return text
+}
+
+// describeChanges keeps what a message says before its diff, and of the diff only the entries that changed.
+func describeChanges(changes []diff.Change, telling logline.Lines, words []string) (logline.Lines, []string) {
+	var changed logline.Lines
+	var keys []string
+	for _, c := range changes {
+		changed = append(changed, c.Lines...)
+		if c.Key != "" && !slices.Contains(keys, c.Key) {
+			keys = append(keys, c.Key)
+		}
+	}
+	head := 1
+	for head < min(len(telling), 3) && !strings.Contains(words[head-1], "diff") && !slices.Contains(changed, telling[head]) && head+len(changed) < maxExcerptLines {
+		head++
+	}
+	shown := slices.Clone(telling[:head])
+	for _, l := range changed {
+		if !slices.Contains(shown, l) {
+			shown = append(shown, l)
+		}
+	}
+	words = slices.Clone(words[:head])
+	words[head-1], _, _ = strings.Cut(words[head-1], ", diff:")
+	if len(keys) > 0 {
+		return shown, append(words, "(changed: "+strings.Join(keys, ", ")+")")
+	}
+	for _, l := range shown[head:min(len(shown), maxExcerptLines)] {
+		words = append(words, l.Text)
+	}
+	return shown, words
+}
+
+// withoutDumps returns a message up to its stack trace, without blank lines, and
+// without the fields of each error but the one that holds its text.
+func withoutDumps(message logline.Lines) logline.Lines {
+	var kept logline.Lines
+	depth := -1 // The indentation of the dump that is being skipped.
+	for _, l := range message {
+		text := strings.TrimSpace(l.Text)
+		switch {
+		case len(kept) > 0 && stackStart.MatchString(text):
+			return kept
+		case depth >= 0 && logline.Indent(l.Text) <= depth && text != "":
+			if depth = -1; strings.Trim(text, "}],") != "" {
+				kept = append(kept, l)
+			}
+		case depth >= 0:
+			if words := wordsOf(text); dumpText.MatchString(text) && !strings.Contains(message.String(), " "+words+"\n") && len(kept) < maxGistLines {
+				kept = append(kept, l)
+			}
+		case dumpStart.MatchString(text):
+			depth = logline.Indent(l.Text)
+		case text != "":
+			kept = append(kept, l)
+		}
+	}
+	return kept
+}
+
+// wayOf tells from a message how its test failed, and whether the message quotes
+// values that the test compared. An error among those is data, not an event.
+func wayOf(message logline.Lines) (way diagnose.Way, quotesValues bool) {
+	text := withoutDumps(message).String()
+	switch quotesValues = compares.MatchString(text); {
+	case retried.MatchString(text):
+		return diagnose.ByWaiting, quotesValues
+	case quotesValues:
+		return diagnose.ByComparing, true
+	case waits.MatchString(text):
+		return diagnose.ByWaiting, false
+	}
+	return diagnose.ByError, false
+}
