@@ -69,8 +69,14 @@ func (x *Index) Record(ctx context.Context, runs ...*diagnose.Diagnosis) error {
 
 func (x *Index) insert(ctx context.Context, tx *sql.Tx, d *diagnose.Diagnosis) error {
 	r := recordOf(d)
+	// Only some callers can know that a run is hidden, so no other may undo that.
+	err := tx.QueryRowContext(ctx, `SELECT ? OR EXISTS (SELECT * FROM runs WHERE job = ? AND build_id = ? AND hidden)`,
+		r.Hidden, r.Job, r.BuildID).Scan(&r.Hidden)
+	if err != nil {
+		return err
+	}
 	// A slow reading of a run in progress must not undo the record of its end.
-	_, err := tx.ExecContext(ctx, `DELETE FROM runs WHERE job = ? AND build_id = ? AND (category = '' OR ? != '')`,
+	_, err = tx.ExecContext(ctx, `DELETE FROM runs WHERE job = ? AND build_id = ? AND (category = '' OR ? != '')`,
 		r.Job, r.BuildID, r.Category)
 	if err != nil {
 		return err
@@ -108,6 +114,7 @@ func recordOf(d *diagnose.Diagnosis) diagnose.Record {
 	}
 	switch d.Category {
 	case diagnose.Passed, diagnose.TeardownFailed, diagnose.TestFailure, diagnose.SLOViolation:
+		// In any other run, tests fail or go unrun for reasons that are not theirs.
 		r.TestsKnown = len(d.FailedTests) <= maxTests && d.OmittedTests == 0
 	}
 	return r

@@ -115,3 +115,11 @@ func TestRetentionCountsFromRecording(t *testing.T) {
 		t.Errorf("%d rows depend on the one run that is left (%v), want 1", rows, err)
 	}
 }
+
+func TestAHiddenRunStaysHidden(t *testing.T) {
+	x := open(t, tempPath(t), Options{})
+	record(t, x, green(1, func(d *diagnose.Diagnosis) { d.Run.Hidden = true }), green(1))
+	if r, err := x.Lookup(t.Context(), "pull-scale", "1"); err != nil || !r.Hidden {
+		t.Errorf("Lookup = %+v, %v; want a hidden run", r, err)
+	}
+}

@@ -81,7 +81,7 @@ func Decide(f Facts) Result {
 }
 
 // others returns each run but self once, newest first. Of two records of one
-// run, the one that has seen its end is kept.
+// run, the one that knows more is kept.
 func others(self diagnose.Run, runs []diagnose.Record) []diagnose.Record {
 	type key struct{ job, build string }
 	at := make(map[key]int, len(runs))
@@ -93,7 +93,7 @@ func others(self diagnose.Run, runs []diagnose.Record) []diagnose.Record {
 		case !seen:
 			at[k] = len(out)
 			out = append(out, r)
-		case out[i].InProgress() && (!r.InProgress() || r.Project != ""):
+		case knowledge(r) > knowledge(out[i]):
 			out[i] = r
 		}
 	}
@@ -104,6 +104,20 @@ func others(self diagnose.Run, runs []diagnose.Record) []diagnose.Record {
 		return cmp.Or(b.BuildID.Compare(a.BuildID), cmp.Compare(a.Job, b.Job))
 	})
 	return out
+}
+
+// knowledge ranks the records of one run: the index's of its end, Prow's of
+// its end, and one of its course that has its project.
+func knowledge(r diagnose.Record) int {
+	switch {
+	case r.Category != "":
+		return 3
+	case !r.InProgress():
+		return 2
+	case r.Project != "":
+		return 1
+	}
+	return 0
 }
 
 // decide returns the verdict and the ground that decided it.

@@ -1,0 +1,57 @@
+package crossrun
+
+import (
+	"context"
+	"slices"
+
+	"github.com/go-logr/logr"
+
+	"github.com/scalewarden/scalewarden/internal/diagnose"
+	"github.com/scalewarden/scalewarden/internal/ident"
+)
+
+// viewer decides which other runs the readers of one diagnosis may learn of.
+// A run that they may not is left out before the verdict, so that not even a
+// count gives it away.
+type viewer struct {
+	github   GitHub
+	log      logr.Logger
+	audience ident.Repo
+	// subject is the diagnosed run, which the readers may see.
+	subject diagnose.Run
+	public  map[ident.Repo]bool
+}
+
+func (x *Diagnoser) viewer(d *diagnose.Diagnosis, req Request) *viewer {
+	return &viewer{github: x.opts.GitHub, log: x.opts.Log, audience: req.Audience, subject: d.Run, public: map[ident.Repo]bool{}}
+}
+
+func (v *viewer) sees(ctx context.Context, run diagnose.Run) bool {
+	switch {
+	case run.Hidden:
+		return v.subject.Hidden && run.Job == v.subject.Job && run.Repo.Is(v.subject.Repo)
+	case v.audience.IsZero() || run.Repo.Is(v.audience):
+		return true
+	case run.Type == "":
+		// Without its ProwJob, nothing shows that it is not hidden.
+		return false
+	case run.Repo.IsZero():
+		return true
+	case v.github == nil:
+		return false
+	}
+	public, asked := v.public[run.Repo]
+	if !asked {
+		var err error
+		if public, err = v.github.IsPublic(ctx, run.Repo); err != nil {
+			v.log.Error(err, "Leaving out the runs of a repository that may be private", "repo", run.Repo)
+			public = false
+		}
+		v.public[run.Repo] = public
+	}
+	return public
+}
+
+func (v *viewer) filter(ctx context.Context, runs []diagnose.Record) []diagnose.Record {
+	return slices.DeleteFunc(runs, func(r diagnose.Record) bool { return !v.sees(ctx, r.Run) })
+}
