@@ -125,20 +125,20 @@ func New(opts Options) *Store {
 // version since the start, or by nothing. An error means that GitHub gave no
 // answer: try again, rather than act on settings that may have been turned off.
 func (s *Store) For(ctx context.Context, repo ident.Repo) (config.Repo, error) {
+	// The repository comes first, since it is what finds the App's installation.
+	own, err := s.file(ctx, repo)
+	if err != nil {
+		return config.Repo{}, err
+	}
 	served, _ := s.opts.Config().Served(repo)
-	settings := served.Repo
-	layers := []ident.Repo{{Org: repo.Org, Name: orgRepo}}
-	if !repo.Is(layers[0]) {
-		layers = append(layers, repo)
+	if strings.EqualFold(repo.Name, orgRepo) {
+		return own.Over(served.Repo), nil
 	}
-	for _, source := range layers {
-		layer, err := s.file(ctx, source)
-		if err != nil {
-			return config.Repo{}, err
-		}
-		settings = layer.Over(settings)
+	org, err := s.file(ctx, ident.Repo{Org: repo.Org, Name: orgRepo})
+	if err != nil {
+		return config.Repo{}, err
 	}
-	return settings, nil
+	return own.Over(org.Over(served.Repo)), nil
 }
 
 // Pushed says that the default branch of repo has moved. It makes no call: the

@@ -200,9 +200,10 @@ func (s *Server) listInstallations(r *request) reply {
 func (s *Server) createToken(r *request) reply {
 	for _, a := range s.accounts {
 		if a.installation != 0 && strconv.FormatInt(a.installation, 10) == r.PathValue("id") {
-			token, expires := "fake-installation-token-"+rand.Text(), s.now().Add(time.Hour)
-			s.tokens[token] = credential{login: AppLogin, installation: a, expires: expires}
-			return reply{http.StatusCreated, gh.InstallationToken{Token: &token, ExpiresAt: &gh.Timestamp{Time: expires}}}
+			token := "fake-installation-token-" + rand.Text()
+			s.tokens[token] = credential{login: AppLogin, installation: a, expires: s.now().Add(time.Hour)}
+			// Client libraries judge the stated time by the real clock, not by Options.Now.
+			return reply{http.StatusCreated, gh.InstallationToken{Token: &token, ExpiresAt: timeJSON(time.Now().Add(time.Hour))}}
 		}
 	}
 	return notFound
