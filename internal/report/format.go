@@ -17,7 +17,7 @@ var formatFuncs = template.FuncMap{
 	"duration": duration,
 	"figure":   figure,
 	"change":   change,
-	"join":     strings.Join,
+	"wrap":     wrap,
 	"clock":    func(t time.Time) string { return t.UTC().Format("Jan 2 15:04 UTC") },
 	"stamp":    func(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05") },
 }
@@ -74,6 +74,32 @@ func change(pair diagnose.FigurePair) string {
 		return "0%"
 	}
 	return fmt.Sprintf("%+.0f%%", (ratio-1)*100)
+}
+
+// wrap breaks an excerpt's long lines at spaces. GitHub does not wrap code, and
+// would show a line's timestamp and hide its message. An excerpt that would
+// grow past a few rows stays as it is.
+func wrap(text string) string {
+	const width, maxRows, indent = 120, 5, "  "
+	var rows []string
+	for line := range strings.SplitSeq(text, "\n") {
+		for len(line) > width && len(rows) < maxRows {
+			// A word that fills more than half a row is left whole.
+			at := strings.LastIndexByte(line[:width], ' ')
+			if at < width/2 {
+				at = width + strings.IndexByte(line[width:]+" ", ' ')
+			}
+			if at == len(line) {
+				break
+			}
+			rows, line = append(rows, line[:at]), indent+line[at+1:]
+		}
+		rows = append(rows, line)
+	}
+	if len(rows) > maxRows {
+		return text
+	}
+	return strings.Join(rows, "\n")
 }
 
 // terminalFuncs returns the functions that lay text out for a terminal.

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -10,6 +11,8 @@ import (
 func TestFormats(t *testing.T) {
 	span := func(d time.Duration) string { return duration(diagnose.Duration(d)) }
 	against := func(value, green float64) string { return change(diagnose.FigurePair{Value: value, Green: green}) }
+	words := func(n int) string { return strings.TrimSpace(strings.Repeat("word ", n)) }
+	long := strings.Repeat("é", 100)
 	for _, tt := range []struct{ got, want string }{
 		{number(999), "999"},
 		{number(1234567), "1,234,567"},
@@ -25,6 +28,10 @@ func TestFormats(t *testing.T) {
 		{against(0.999, 1), "0%"},
 		{against(41, 10), "×4.1"},
 		{against(1, 0), ""},
+		{wrap(words(30)), words(24) + "\n  " + words(6)},
+		{wrap(words(200)), words(200)},
+		{wrap(long + " end"), long + "\n  end"},
+		{wrap("a " + long), "a " + long},
 	} {
 		if tt.got != tt.want {
 			t.Errorf("got %q, want %q", tt.got, tt.want)

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/scalewarden/scalewarden/internal/artifacts"
 )
 
 // maxLinkedName is the longest name that a bucket takes.
@@ -20,10 +22,16 @@ func (v *view) lineURL(file string, line int) string {
 	return v.Links.LineURL(file, line)
 }
 
-// isOwnSite reports whether an address that the run chose is on a site that
-// shows the run's own files. Any other is named, but not linked.
-func (v *view) isOwnSite(address string) bool {
-	return host(address) != "" && slices.Contains([]string{host(v.Links.FolderURL("")), host(v.Links.FileURL("file"))}, host(address))
+// outsideURL returns where to link an address that the run chose. That is only
+// ever a site that shows the run's own files, or Google's page for a bucket.
+func (v *view) outsideURL(address string) string {
+	if strings.HasPrefix(address, "gs://") {
+		return artifacts.LinksTo(address).FolderURL("")
+	}
+	if host(address) != "" && slices.Contains([]string{host(v.Links.FolderURL("")), host(v.Links.FileURL("file"))}, host(address)) {
+		return address
+	}
+	return ""
 }
 
 func host(address string) string {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/scalewarden/scalewarden/internal/artifacts"
 	"github.com/scalewarden/scalewarden/internal/diagnose"
+	"github.com/scalewarden/scalewarden/internal/inert"
 )
 
 // room is how much of a diagnosis a rendering shows.
@@ -175,11 +176,8 @@ func (v *view) addFiles() {
 	v.Files.More = related.More
 	for _, file := range related.Items {
 		shown := reference{Title: file.Title, Name: cmp.Or(file.File, file.URL), Member: file.Member}
-		switch {
-		case file.File != "":
-			shown.URL = v.lineURL(file.File, 0)
-		case v.isOwnSite(file.URL):
-			shown.URL = file.URL
+		if shown.URL = v.lineURL(file.File, 0); file.File == "" {
+			shown.URL = v.outsideURL(file.URL)
 		}
 		v.Files.Items = append(v.Files.Items, shown)
 	}
@@ -199,6 +197,22 @@ func groupMissing(files []diagnose.MissingArtifact, namesEach int) []missing {
 		groups = append(groups, missing{Names: first(namesEach, names[reason]), Reason: strings.TrimSuffix(reason, ".")})
 	}
 	return groups
+}
+
+// headline is a summary, split into what is stressed and what is not.
+type headline struct{ Lead, Rest string }
+
+// Headline stresses all of a short summary, and of a long one the part before its first colon.
+func (v *view) Headline() headline {
+	const short = 100
+	summary := inert.Line(v.Redactor.Cut(v.Summary, v.Room.Sentence))
+	for i := 0; len(summary) > short && i < len(summary); i++ {
+		lead := summary[:i+1]
+		if strings.HasPrefix(summary[i:], ": ") && strings.Count(lead, `"`)%2 == 0 && strings.Count(lead, "`")%2 == 0 {
+			return headline{Lead: lead, Rest: summary[i+2:]}
+		}
+	}
+	return headline{Lead: summary}
 }
 
 // Rerun returns the command that starts the job again, if saying it can help.

@@ -72,7 +72,7 @@ func TestOutput(t *testing.T) {
 		args []string
 		want string
 	}{
-		"a folder":       {[]string{"failed"}, "│     widget_test.go:12: got 3 widgets"},
+		"a folder":       {[]string{"failed"}, "│ widget_test.go:12: got 3 widgets"},
 		"a green run":    {[]string{"green"}, "passed: "},
 		"one log":        {[]string{"failed/build-log.txt"}, "test-failure: "},
 		"one JUnit file": {[]string{"junit.xml"}, "✗ TestWidget"},
