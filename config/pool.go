@@ -41,8 +41,8 @@ type Pool struct {
 	Admins Admins `yaml:"admins"`
 	// RequireLabel holds a job until its pull request has this label.
 	RequireLabel string `yaml:"requireLabel"`
-	// RequireTeam holds a job unless a member of this team wrote the pull request
-	// or asked for the job. With RequireLabel too, either is enough.
+	// RequireTeam holds a job unless a member of this team wrote the pull request.
+	// With RequireLabel too, either is enough.
 	RequireTeam Team `yaml:"requireTeam"`
 	// WaitForChecks holds a job until the pull request's other required jobs are green.
 	WaitForChecks bool `yaml:"waitForChecks"`

@@ -90,6 +90,7 @@ const (
 	HoldOpen     Reason = "hold-queue-open"
 	Refused      Reason = "refused"
 	DryRun       Reason = "dry-run"
+	ClusterDown  Reason = "cluster-unreachable"
 )
 
 var reasons = map[Reason]struct {
@@ -114,6 +115,7 @@ var reasons = map[Reason]struct {
 	HoldOpen:      {"the hold queue's capacity is not 0", StateFault},
 	Refused:       {"the cluster refuses to release jobs", StateFault},
 	DryRun:        {"scalewarden is in dry-run mode", StateFault},
+	ClusterDown:   {"scalewarden cannot read the cluster", StateFault},
 }
 
 // Text returns a clause that completes "The job waits because".

@@ -16,7 +16,7 @@ type Snapshot struct {
 	// Capacity is how many jobs may hold the pool at once. Negative is unlimited.
 	Capacity int
 	// Fault is why nothing can be released in any mode, if the caller knows of a
-	// cause: [UnknownQueue], [HoldOpen], [Refused] or [DryRun].
+	// cause: [UnknownQueue], [HoldOpen], [Refused], [DryRun] or [ClusterDown].
 	Fault Reason
 	// Pause is an admin's pause, or nil.
 	Pause *Pause

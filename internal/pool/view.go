@@ -65,6 +65,8 @@ type Entry struct {
 	ID     string `json:"id,omitempty"`
 	Job    string `json:"job,omitempty"`
 	Kind   Kind   `json:"kind,omitempty"`
+	// Repo decides who may see the entry. A periodic has none.
+	Repo ident.Repo `json:"-"`
 	// PR and Author are set for a presubmit.
 	PR     ident.Thread `json:"pr,omitzero"`
 	Author string       `json:"author,omitempty"`
@@ -84,14 +86,14 @@ type Entry struct {
 	Bypassed bool `json:"bypassed,omitempty"`
 }
 
-// NewView shows a pool as [Decide] would leave it. The caller marks the jobs
-// that the reader may not see as Hidden.
+// NewView shows a pool as [Decide] would leave it. It does not know which
+// repositories are private: see [View.Only].
 func NewView(s Snapshot, now time.Time) View {
 	c := newCycle(s, now)
 	plan := c.decide()
 	v := View{
 		Name: s.Config.Name, At: now, Mode: s.Config.Mode, State: plan.State, Reason: c.closed(),
-		Capacity: s.Capacity, Rules: s.Config.Rules, Policy: policyOf(s.Config), OutsideLeases: c.outside,
+		Capacity: s.Capacity, Rules: s.Config.Rules, Policy: PolicyOf(s.Config), OutsideLeases: c.outside,
 		Holders: []Entry{}, Queue: []Entry{}, Recent: recent(s.Jobs, now),
 	}
 	if c.paused() {
@@ -121,7 +123,34 @@ func NewView(s Snapshot, now time.Time) View {
 	return v
 }
 
-func policyOf(p config.Pool) Policy {
+// Repos returns the repositories whose jobs v shows, without repeats.
+func (v View) Repos() []ident.Repo {
+	var repos []ident.Repo
+	for _, e := range slices.Concat(v.Holders, v.Queue, v.Recent) {
+		if !e.Repo.IsZero() && !slices.Contains(repos, e.Repo) {
+			repos = append(repos, e.Repo)
+		}
+	}
+	return repos
+}
+
+// Only returns v with the jobs hidden whose repository the reader may not see.
+func (v View) Only(visible func(ident.Repo) bool) View {
+	secret := func(e Entry) bool { return !e.Repo.IsZero() && !visible(e.Repo) }
+	v.Holders, v.Queue = slices.Clone(v.Holders), slices.Clone(v.Queue)
+	for _, entries := range [][]Entry{v.Holders, v.Queue} {
+		for i, e := range entries {
+			if secret(e) {
+				entries[i] = Entry{Hidden: true, Phase: e.Phase, Place: e.Place}
+			}
+		}
+	}
+	v.Recent = slices.DeleteFunc(slices.Clone(v.Recent), secret)
+	return v
+}
+
+// PolicyOf returns the part of a pool's configuration that people are shown.
+func PolicyOf(p config.Pool) Policy {
 	admins := slices.Clone(p.Admins.Users)
 	for _, team := range p.Admins.Teams {
 		admins = append(admins, team.String())
@@ -141,7 +170,7 @@ func entryOf(j Job) Entry {
 		return Entry{Hidden: true, Phase: j.Phase}
 	}
 	e := Entry{
-		Phase: j.Phase, ID: j.ID, Job: j.Name, Kind: j.Kind, PR: j.Thread(), Author: j.Author,
+		Phase: j.Phase, ID: j.ID, Job: j.Name, Kind: j.Kind, Repo: j.Repo, PR: j.Thread(), Author: j.Author,
 		Queued: j.Since(), Started: j.Started, Ended: j.Ended, Result: j.Result, Bumped: !j.Bumped.IsZero(),
 	}
 	// Until a job starts, its URL is the pool's own page.

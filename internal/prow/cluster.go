@@ -57,7 +57,6 @@ type Cluster struct {
 	api    API
 	dryRun bool
 	log    logr.Logger
-
 }
 
 // NewCluster returns a Cluster that is empty until Run is called.

@@ -77,13 +77,11 @@ func (s *Settings) Capacity(p config.Pool) int {
 	return p.Capacity
 }
 
-// PoolJob returns j as a user of a pool. Whether a pod outlives its job cannot
-// be told from the ProwJob, so one that may is TearingDown until its grace has
-// passed. A caller that sees the pod gone can say Finished sooner.
+// PoolJob returns j as a user of a pool.
 func (s *Settings) PoolJob(j *Job, p config.Pool, now time.Time) pool.Job {
 	pull := j.Pull()
 	out := pool.Job{
-		ID: j.Name, Name: j.Spec.Job, Kind: pool.Kind(j.Spec.Type), Phase: phaseOf(j, p, s, now),
+		ID: j.Name, Name: j.Spec.Job, Kind: pool.Kind(j.Spec.Type), Phase: s.Phase(j, p, now),
 		Repo: j.Repo(), PR: pull.Number, SHA: pull.SHA, Author: pull.Author,
 		Created: j.CreationTimestamp.UTC(), Started: j.Started(), Ended: j.Ended(),
 		Timeout: j.Timeout(), Grace: j.Grace(), MaxConcurrency: j.Spec.MaxConcurrency, Nodes: j.Usage.Nodes,
@@ -103,7 +101,10 @@ func (s *Settings) PoolJob(j *Job, p config.Pool, now time.Time) pool.Job {
 	return out
 }
 
-func phaseOf(j *Job, p config.Pool, s *Settings, now time.Time) pool.Phase {
+// Phase returns how far j has come in a pool. Whether a pod outlives its job
+// cannot be told from the ProwJob, so one that may is TearingDown until its grace
+// has passed. A caller that sees the pod gone can say Finished sooner.
+func (s *Settings) Phase(j *Job, p config.Pool, now time.Time) pool.Phase {
 	// plank starts nothing in a queue without capacity, whoever owns it.
 	capacity, known := s.Capacities[j.Spec.JobQueueName]
 	ours := p.HoldQueue != "" && j.Spec.JobQueueName == p.HoldQueue
