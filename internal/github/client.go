@@ -21,6 +21,7 @@ import (
 
 	"github.com/go-logr/logr"
 	gh "github.com/google/go-github/v62/github"
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/scalewarden/scalewarden/internal/ident"
@@ -32,8 +33,9 @@ const (
 	// MaxBody is the most characters that GitHub takes in a comment or an issue.
 	MaxBody = 65536
 
-	defaultTimeout = 30 * time.Second
-	pageSize       = 100
+	defaultTimeout  = 30 * time.Second
+	pageSize        = 100
+	rememberedUsers = 4096
 )
 
 // Options configures a Client. Set either Token, or AppID and AppKey.
@@ -80,6 +82,7 @@ type Client struct {
 	// installations is keyed by lower-case account, since an App is installed
 	// at most once on each.
 	installations map[string]*gh.Client
+	users         *lru.Cache[string, *window]
 	login         string
 	loginToken    string // the token that login belongs to
 }
@@ -105,6 +108,7 @@ func New(opts Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.users, _ = lru.New[string, *window](rememberedUsers) // It fails only for a size below 1.
 	c.metrics = newMetrics(opts.Metrics)
 	c.self = c.newAPI(auth)
 	return c, nil

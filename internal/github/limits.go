@@ -57,6 +57,27 @@ func (w *window) record(now time.Time) {
 // kept for new comments, so that a long queue moving up delays no diagnosis.
 const editShare = 0.75
 
+// userShare is the part of the hourly cap that answers to one user may take.
+const userShare = 0.1
+
+// ChargeUser books a write that a user has asked for, or returns a [LimitError]
+// once they have had their share. Nobody can then use up the cap for the rest.
+func (c *Client) ChargeUser(login string) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	login, now := strings.ToLower(login), c.opts.Now()
+	w, found := c.users.Get(login)
+	if !found {
+		w = &window{limit: c.opts.WritesPerHour, span: time.Hour}
+		c.users.Add(login, w)
+	}
+	if wait := w.wait(now, userShare); wait > 0 {
+		return &LimitError{Limit: "the cap on answers to " + login, Wait: wait}
+	}
+	w.record(now)
+	return nil
+}
+
 // limiter keeps one account within its limits and counts its calls.
 type limiter struct {
 	next    http.RoundTripper

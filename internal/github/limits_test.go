@@ -110,6 +110,21 @@ func TestAQueueOf500MovesUpWithinGitHubsLimits(t *testing.T) {
 	}
 }
 
+func TestOneUserGetsATenthOfTheWrites(t *testing.T) {
+	var c clock
+	fake := serve(t, fakegithub.Options{})
+	capped := connect(t, fake, github.Options{Now: c.now, WritesPerHour: 100})
+	lifted := connect(t, fake, github.Options{Now: c.now, WritesPerHour: -1})
+	for range 10 {
+		got(0, errors.Join(capped.ChargeUser("author-a"), lifted.ChargeUser("author-a"))).must(t)
+		c.advance(time.Minute)
+	}
+	if wait := waitOf(t, capped.ChargeUser("Author-A")); wait != 50*time.Minute {
+		t.Errorf("the eleventh answer waits %v, want until the first is an hour old", wait)
+	}
+	got(0, errors.Join(capped.ChargeUser("author-b"), lifted.ChargeUser("author-a"))).must(t)
+}
+
 func TestSearchesArePaced(t *testing.T) {
 	var c clock
 	fake := serve(t, fakegithub.Options{})

@@ -128,6 +128,7 @@ func (b book) with(records ...record) book {
 
 // apply adds a caller's entries.
 func (b book) apply(entries []Entry) book {
+	var records []record
 	for _, e := range entries {
 		r := newRecord(e)
 		shown := slices.ContainsFunc(b, func(old record) bool { return old.sameSection(r) && !old.Closed })
@@ -135,10 +136,10 @@ func (b book) apply(entries []Entry) book {
 			return old.sameRun(r) && old.Digest == r.Digest && old.Closed == r.Closed
 		})
 		if !unchanged && (shown || !e.FollowUp) {
-			b = b.with(r)
+			records = append(records, r)
 		}
 	}
-	return b
+	return b.with(records...)
 }
 
 // A section is what the comment shows on one topic and job.

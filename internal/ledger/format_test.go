@@ -47,7 +47,7 @@ func TestVersion1StaysReadable(t *testing.T) {
 
 	w := newWorld(t)
 	w.fake.Comment(w.pr, fakegithub.TokenLogin, frozen("reply-v1.md"))
-	if done, err := w.Replied(t.Context(), Trigger{w.pr, 7, "diagnose 0"}); !done || err != nil {
+	if done, err := w.Replied(t.Context(), Trigger{Thread: w.pr, Comment: 7, Command: "diagnose 0"}); !done || err != nil {
 		t.Errorf("Replied = %v, %v for the frozen reply", done, err)
 	}
 }
@@ -155,7 +155,7 @@ func TestCutTextReturnsWhenThereIsRoom(t *testing.T) {
 
 func TestAReplyFits(t *testing.T) {
 	w := newWorld(t)
-	if err := w.Reply(t.Context(), Trigger{w.pr, 1, "diagnose 0"}, long("a", 100, 100_000).Body); err != nil {
+	if err := w.Reply(t.Context(), Trigger{Thread: w.pr, Comment: 1, Command: "diagnose 0"}, long("a", 100, 100_000).Body); err != nil {
 		t.Fatal(err)
 	}
 	if body := w.comment().Body; !strings.Contains(body, "a begins") || !strings.Contains(body, "left out") {

@@ -26,6 +26,7 @@ type GitHub interface {
 	CreateComment(ctx context.Context, t ident.Thread, body string) (github.Comment, error)
 	EditComment(ctx context.Context, t ident.Thread, id int64, body string) error
 	DeleteComment(ctx context.Context, t ident.Thread, id int64) error
+	ChargeUser(login string) error
 }
 
 // rememberedThreads bounds memory. It need only cover the threads on which
@@ -124,9 +125,10 @@ func (l *Ledger) read(ctx context.Context, t ident.Thread) (published, error) {
 // publish makes the thread show want. It posts before it deletes, so that an
 // interruption at any step loses nothing.
 func (l *Ledger) publish(ctx context.Context, t ident.Thread, live published, want book) error {
-	l.books.Add(key(t), want)
-	sections := want.sections()
-	body := render(sections)
+	if len(want) > 0 {
+		l.books.Add(key(t), want)
+	}
+	body := render(want.sections())
 	if body == "" {
 		return l.delete(ctx, t, live.comments)
 	}

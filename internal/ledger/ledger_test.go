@@ -277,6 +277,33 @@ func TestADeletedCommentComesBack(t *testing.T) {
 	})
 }
 
+func TestWhatAMaintainerEditsOutStaysOut(t *testing.T) {
+	w := newWorld(t)
+	leak, other := failed("e2e", 1, "sha-a"), failed("scale", 1, "sha-a")
+	w.put(leak)
+	if err := w.client.EditComment(t.Context(), w.pr, w.comment().ID, strings.Replace(w.comment().Body, leak.Body, "Removed.", 1)); err != nil {
+		t.Fatal(err)
+	}
+	w.put(other)
+	w.shows(Entry{Body: "Removed."}, other)
+}
+
+func TestAFloodOfCommandsLeavesWritesForOthers(t *testing.T) {
+	w := newWorld(t)
+	capped, err := github.New(github.Options{Endpoints: []string{w.fake.URL}, Token: func() []byte { return []byte(fakegithub.Token) }, WritesPerHour: 20})
+	if err != nil {
+		t.Fatal(err)
+	}
+	w.Ledger = New(capped)
+	for id := range int64(30) {
+		err = w.Reply(t.Context(), Trigger{Thread: w.pr, Comment: id, User: "author-a"}, "An answer.")
+	}
+	if _, limited := errors.AsType[*github.LimitError](err); !limited {
+		t.Errorf("the flood's last command got %v, want a time to come back", err)
+	}
+	w.expect(w.put(failed("scale", 1, "sha-a")), created)
+}
+
 func TestReportedGivesEachJobsLatestBuild(t *testing.T) {
 	w := newWorld(t)
 	w.put(failed("scale", 9, "sha-a"), passed("scale", 10), failed("e2e", 3, "sha-a"), notice(Queue, "other", 4))
@@ -343,9 +370,9 @@ func TestACommandIsAnsweredOnce(t *testing.T) {
 		t.Fatal("a lost answer gave no error")
 	}
 	reply(New(w.client), ask, 1)
-	reply(w.Ledger, Trigger{w.pr, 7, "diagnose"}, 2)
-	reply(w.Ledger, Trigger{w.pr, 71, "pool"}, 3)
+	reply(w.Ledger, Trigger{Thread: w.pr, Comment: 7, Command: "diagnose"}, 2)
+	reply(w.Ledger, Trigger{Thread: w.pr, Comment: 71, Command: "pool"}, 3)
 
-	both := Trigger{w.pr, 8, "pool"}
+	both := Trigger{Thread: w.pr, Comment: 8, Command: "pool"}
 	reply(w.afterFirstList(func() { reply(w.Ledger, both, 4) }), both, 4)
 }

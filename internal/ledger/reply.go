@@ -16,6 +16,8 @@ type Trigger struct {
 	Comment int64 `json:"comment"`
 	// Command tells the commands of one comment apart, such as "pool bump".
 	Command string `json:"command"`
+	// User is who asked. Answers to one user get a limited share of the writes.
+	User string `json:"-"`
 }
 
 // Replied reports whether a command has been answered. Ask before work that is
@@ -39,6 +41,11 @@ func (l *Ledger) Reply(ctx context.Context, to Trigger, body string) error {
 	defer unlock()
 	if done, err := l.Replied(ctx, to); done || err != nil {
 		return err
+	}
+	if to.User != "" {
+		if err := l.github.ChargeUser(to.User); err != nil {
+			return err
+		}
 	}
 	head := marker(replyOpen, to) + "\n"
 	r := record{Entry: Entry{Topic: "requested", Body: clean(body)}}

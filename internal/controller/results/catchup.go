@@ -38,7 +38,7 @@ const (
 
 // sweepLog holds what spares the next sweep its calls.
 type sweepLog struct {
-	// failures holds when a failure was last reported on a pull request.
+	// failures holds when the failure ended that was last reported on a pull request.
 	failures *lru.Cache[ident.Thread, time.Time]
 	// quiet holds the time of update at which a pull request had nothing under way.
 	quiet *lru.Cache[ident.Thread, time.Time]
@@ -56,7 +56,7 @@ func newSweepLog() *sweepLog {
 	return l
 }
 
-func (l *sweepLog) noteFailure(pr ident.Thread, now time.Time) { l.failures.Add(pr, now) }
+func (l *sweepLog) noteFailure(pr ident.Thread, ended time.Time) { l.failures.Add(pr, ended) }
 
 // catchUp looks for what lost webhooks would have said, at once and then from
 // time to time. GitHub does not deliver an event twice by itself.

@@ -48,7 +48,7 @@ type inquiry struct {
 }
 
 func (c *Controller) answer(ctx context.Context, cmd command.Diagnose) error {
-	to := ledger.Trigger{Thread: cmd.Thread, Comment: cmd.CommentID, Command: fmt.Sprintf("diagnose %d", cmd.Index)}
+	to := ledger.Trigger{Thread: cmd.Thread, Comment: cmd.CommentID, Command: fmt.Sprintf("diagnose %d", cmd.Index), User: cmd.User}
 	if done, err := c.opts.Ledger.Replied(ctx, to); done || err != nil {
 		return err
 	}

@@ -155,7 +155,7 @@ func (c *Controller) reportAll(ctx context.Context, t ident.Thread, settings con
 			c.backlog.settle(run.outcome)
 		}
 		if err == nil && run.result != diagnose.Success {
-			c.swept.noteFailure(t, c.opts.Now())
+			c.swept.noteFailure(t, run.finished)
 		}
 		troubles = append(troubles, c.keepOrGiveUp(err, run.outcome))
 	}
@@ -164,18 +164,14 @@ func (c *Controller) reportAll(ctx context.Context, t ident.Thread, settings con
 
 // report puts one run's result into its pull request's comment.
 func (c *Controller) report(ctx context.Context, settings config.Repo, run finishedRun) error {
-	var visible bool
-	var err error
-	if run.fromJob || run.stored.empty() {
-		visible, err = c.mayShowOwn(ctx, run.pr.Repo, run.hidden)
-	} else {
-		visible, err = c.mayShow(ctx, run.pr.Repo, run.stored)
-	}
+	hidden := run.hidden || run.stored.hidden
+	visible, err := c.mayShowOwn(ctx, run.pr.Repo, hidden)
 	if err != nil {
 		return err
 	}
-	if !visible {
-		c.opts.Log.Info("Not reporting a run that may be hidden or private", "pr", run.pr.String(), "job", run.job, "build", run.build)
+	// A status can link to any run, whoever it belongs to.
+	if own := run.fromJob || run.stored.empty() || run.stored.belongsTo(run.pr.Repo); !own || !visible {
+		c.opts.Log.Info("Not reporting a run that is hidden or another repository's", "pr", run.pr.String(), "job", run.job, "build", run.build)
 		return nil
 	}
 
@@ -183,7 +179,7 @@ func (c *Controller) report(ctx context.Context, settings config.Repo, run finis
 	if !run.stored.empty() {
 		req := crossrun.RequestFor(c.opts.Config(), settings, run.pr.Repo)
 		req.Open, req.Known = true, run.known()
-		req.Known.Hidden = run.hidden || run.stored.hidden
+		req.Known.Hidden = hidden
 		if d, err = c.diagnose(ctx, run.stored.run, req); err != nil {
 			return err
 		}

@@ -34,6 +34,8 @@ const (
 	readTimeout = 20 * time.Minute
 	// commandsPerUser is how many of one user's commands may wait at a time.
 	commandsPerUser = 20
+	// commandAttempts outlasts an outage of about an hour.
+	commandAttempts = 20
 )
 
 // GitHub is the part of *github.Client that the controller reads.
@@ -132,7 +134,7 @@ func New(opts Options) *Controller {
 		Owner: func(t ident.Thread) string { return t.Repo.String() },
 	})
 	c.commands = newQueue(opts, work.Options[command.Diagnose]{
-		Name: "diagnose-commands", Do: c.answer, Workers: 2, OwnerLimit: commandsPerUser,
+		Name: "diagnose-commands", Do: c.answer, Workers: 2, OwnerLimit: commandsPerUser, Attempts: commandAttempts,
 		Owner: func(cmd command.Diagnose) string { return cmd.User },
 	})
 	c.commits = newQueue(opts, work.Options[commitStatus]{Name: "commit-lookups", Do: c.findPullRequests})

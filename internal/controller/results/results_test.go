@@ -61,13 +61,13 @@ func TestCallsPerEvent(t *testing.T) {
 		}
 	}
 	first := w.finish(scaleJob, failure).upload()
-	expect("the first diagnosis after a start", 15, first)
+	expect("the first diagnosis after a start", 14, first)
 	expect("its event again", 0, first)
-	expect("another job's diagnosis", 7, w.finish("pull-project-unit", failure).upload())
+	expect("another job's diagnosis", 6, w.finish("pull-project-unit", failure).upload())
 	expect("a pass that resolves a failure", 4, w.finish(scaleJob, success).upload())
 	expect("any other pass", 3, w.finish("pull-project-lint", success).upload())
 	w.fake.Push(w.pr, nil)
-	expect("a diagnosis that notifies", 9, w.finish(scaleJob, failure).upload())
+	expect("a diagnosis that notifies", 8, w.finish(scaleJob, failure).upload())
 	expect("a run whose files are late", 0, w.finish(scaleJob, failure))
 }
 

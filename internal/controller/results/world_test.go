@@ -86,7 +86,9 @@ func (b *bucket) Get(_ context.Context, file artifacts.Location, _ int64) (*arti
 	return &artifacts.Object{Body: io.NopCloser(bytes.NewBufferString(content)), Size: int64(len(content))}, nil
 }
 
-func (b *bucket) URL(file artifacts.Location) string { return "https://storage.example.com/" + file.Path }
+func (b *bucket) URL(file artifacts.Location) string {
+	return "https://storage.example.com/" + file.Path
+}
 
 func (b *bucket) put(path, content string) {
 	b.mu.Lock()
