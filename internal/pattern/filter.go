@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"iter"
+	"math/bits"
 	"slices"
 )
 
@@ -11,30 +12,34 @@ import (
 // depends on how many there are. It is safe for concurrent use.
 //
 // It hashes short pieces of the text, grams, and looks them up in tables that fit
-// the processor's cache. A long literal spans an 8-byte gram at a multiple of 4
-// wherever it starts, so the text is sampled only there. A short literal is known
-// by one 4-byte gram, which is looked for at every position.
+// the processor's cache. Wherever a long literal starts, it spans an 8-byte gram at a
+// multiple of 4, so the text is sampled only there. For the few short literals, a
+// 4-byte gram is sampled at every other byte.
 type Filter struct {
-	// maybeLong is a Bloom filter with both bits of a gram in one word.
-	maybeLong  [1 << longBits]uint64
+	// These have a bit, and a byte, for each slot, which is 1 if a gram hashes to it.
+	maybeLong  [1 << longBits / 32]uint32
 	maybeShort [1 << shortBits]uint8
 	long       gramTable
 	short      gramTable
 }
 
 const (
-	longGram  = 8
-	shortGram = MinLiteral
-	stride    = 4
+	longGram    = 8
+	shortGram   = 4
+	stride      = 4
+	shortStride = 2
 	// longLiteral is the length from which a literal spans a sampled gram.
 	longLiteral = longGram + stride - 1
 
-	longBits  = 12
+	longBits  = 18
 	shortBits = 16
 
 	// caseBit is set in every byte of a gram, so that one look-up serves both cases.
 	caseBit  = 0x20
 	caseBits = caseBit * 0x0101010101010101
+
+	// These are the bytes of a gram that are certain to lie within its literal.
+	longKey, shortKey = 1<<64 - 1, 1<<24 - 1
 
 	// The multipliers of Fibonacci hashing.
 	golden64 = 0x9E3779B97F4A7C15
@@ -55,54 +60,47 @@ func NewFilter(patterns []*Pattern) *Filter {
 	f := &Filter{}
 	long, short := chooseGrams(patterns)
 	for _, g := range long {
-		word, bits := longSlot(g.value)
-		f.maybeLong[word] |= bits
+		slot := longSlot(g.value)
+		f.maybeLong[slot/32] |= 1 << (slot % 32)
 	}
 	for _, g := range short {
-		f.maybeShort[shortSlot(uint32(g.value))] = 1
+		if g.offset+shortGram <= len(g.literal.text) {
+			f.maybeShort[shortSlot(g.value)] = 1
+			continue
+		}
+		// The gram ends one byte past the literal, and that may be any.
+		for last := range uint64(256) {
+			f.maybeShort[shortSlot(g.value&shortKey|(last|caseBit)<<24)] = 1
+		}
 	}
-	f.long, f.short = newGramTable(long), newGramTable(short)
+	f.long, f.short = newGramTable(long, longKey), newGramTable(short, shortKey)
 	return f
 }
 
-func longSlot(gram uint64) (word, bits uint64) {
-	h := gram * golden64
-	return h >> (64 - longBits), 1<<(h>>40&63) | 1<<(h>>46&63)
-}
+func longSlot(gram uint64) uint64 { return gram * golden64 >> (64 - longBits) }
 
-func shortSlot(gram uint32) uint32 { return gram * golden32 >> (32 - shortBits) }
-
-// batch is how many positions are collected before they are examined.
-const batch = 256
+func shortSlot(gram uint64) uint32 { return uint32(gram) * golden32 >> (32 - shortBits) }
 
 // Candidates returns the lines of text that hold a literal, in order.
 func (f *Filter) Candidates(text []byte) iter.Seq[Candidate] {
 	return func(yield func(Candidate) bool) {
-		var positions [batch]uint32
 		line := Candidate{End: -1}
 		flush := func() bool {
 			slices.Sort(line.Patterns)
 			line.Patterns = slices.Compact(line.Patterns)
 			return len(line.Patterns) == 0 || yield(line)
 		}
-		for from := 0; from < len(text); from += batch * stride {
-			n := f.sieve(text[from:], &positions)
-			for _, position := range positions[:n] {
-				block := from + int(position>>flagBits)
-				for flags := position & (1<<flagBits - 1); flags != 0; flags &= flags - 1 {
-					table, at, value := f.gramAt(text, block, flags)
-					for _, g := range table.bucket(value) {
-						if g.value != value || !g.literal.startsAt(text, at-g.offset) {
-							continue
+		for at, table := range f.suspects(text) {
+			grams := table.bucket(gramValue(text[at:]))
+			for i := range grams {
+				if g := &grams[i]; g.literal.startsAt(text, at-g.offset) {
+					if at > line.End {
+						if !flush() {
+							return
 						}
-						if at > line.End {
-							if !flush() {
-								return
-							}
-							line = lineAround(text, line, at)
-						}
-						line.Patterns = append(line.Patterns, g.pattern)
+						line = lineAround(text, line, at)
 					}
+					line.Patterns = append(line.Patterns, g.pattern)
 				}
 			}
 		}
@@ -121,43 +119,48 @@ func lineAround(text []byte, previous Candidate, at int) Candidate {
 	return line
 }
 
-// flagBits is the number of flags in a position: the lowest for the long gram
-// that starts there, then one for the short gram at each byte of the stride.
-const flagBits = 1 + stride
-
-// sieve samples the start of text, writes the positions where a gram may be known,
-// each with its flags, and returns their number. It is where a scan spends its
-// time, so its loop has no branch that depends on the text.
-func (f *Filter) sieve(text []byte, positions *[batch]uint32) int {
-	const span = batch*stride + longGram
-	if len(text) < span {
-		var padded [span]byte
-		copy(padded[:], text)
-		n := f.sieve(padded[:], positions)
-		for n > 0 && int(positions[n-1]>>flagBits) >= len(text) {
-			n--
+// suspects returns, in order, each place in text where a gram of a table may start.
+func (f *Filter) suspects(text []byte) iter.Seq2[int, *gramTable] {
+	return func(yield func(int, *gramTable) bool) {
+		tables := [...]*gramTable{&f.long, &f.short, &f.short, nil}
+		var flags [block / stride]uint8
+		for from := 0; from < len(text); from += block {
+			f.sieve(text[from:], &flags)
+			for i := 0; i < len(flags); i += 8 {
+				for set := binary.LittleEndian.Uint64(flags[i:]); set != 0; set &= set - 1 {
+					flag := bits.TrailingZeros64(set)
+					at := from + (i+flag/8)*stride + flag&secondShort
+					if at >= len(text) || !yield(at, tables[flag%4]) {
+						return
+					}
+				}
+			}
 		}
-		return n
 	}
-	window := (*[span]byte)(text)
-	n := uint32(0)
-	for i := 0; i < batch*stride; i += stride {
-		gram := binary.LittleEndian.Uint64(window[i:i+longGram]) | caseBits
-		flags := uint32(f.maybeShort[shortSlot(uint32(gram>>24))])
-		flags = 2*flags + uint32(f.maybeShort[shortSlot(uint32(gram>>16))])
-		flags = 2*flags + uint32(f.maybeShort[shortSlot(uint32(gram>>8))])
-		flags = 2*flags + uint32(f.maybeShort[shortSlot(uint32(gram))])
-		word, bits := longSlot(gram)
-		flags = 2*flags + bit(f.maybeLong[word]&bits == bits)
-		positions[n%batch] = uint32(i)<<flagBits | flags
-		n += bit(flags != 0)
-	}
-	return int(n)
 }
 
-func bit(b bool) uint32 {
-	if b {
-		return 1
+const (
+	// block is how many bytes are sieved at a time.
+	block = 1024
+	// A stride's flags have bit 0 for its long gram, bit 1 for its first short gram,
+	// and for the second the bit whose number is also that gram's offset.
+	secondShort = shortStride
+)
+
+// sieve sets the flags of each stride in the first block of text. This is where a
+// scan spends its time, so no branch and no store's address depends on the text.
+func (f *Filter) sieve(text []byte, flags *[block / stride]uint8) {
+	if len(text) < block+longGram {
+		var padded [block + longGram]byte
+		copy(padded[:], text)
+		f.sieve(padded[:], flags)
+		return
 	}
-	return 0
+	window := (*[block + longGram]byte)(text)
+	for i := range flags {
+		gram := binary.LittleEndian.Uint64(window[i*stride:i*stride+longGram]) | caseBits
+		short := uint32(f.maybeShort[shortSlot(gram)]) + 2*uint32(f.maybeShort[shortSlot(gram>>(8*shortStride))])
+		slot := longSlot(gram)
+		flags[i] = uint8(2*short + f.maybeLong[slot/32]>>(slot%32)&1)
+	}
 }

@@ -2,6 +2,7 @@ package pattern
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 )
 
@@ -14,66 +15,43 @@ type gram struct {
 	pattern int
 }
 
-// gramValue reads size bytes of text, with their case bits set and zeros past its end.
-func gramValue(text []byte, size int) uint64 {
+// gramValue reads 8 bytes of text, with zeros past its end, and sets their case bits.
+func gramValue(text []byte) uint64 {
 	if len(text) < longGram {
 		var padded [longGram]byte
 		copy(padded[:], text)
-		text = padded[:]
+		return binary.LittleEndian.Uint64(padded[:]) | caseBits
 	}
-	value := binary.LittleEndian.Uint64(text) | caseBits
-	if size == shortGram {
-		return uint64(uint32(value))
-	}
-	return value
+	return binary.LittleEndian.Uint64(text) | caseBits
 }
 
-// gramAt returns the gram that the lowest of a position's flags stands for.
-func (f *Filter) gramAt(text []byte, position int, flags uint32) (table *gramTable, at int, value uint64) {
-	if flags&1 != 0 {
-		return &f.long, position, gramValue(text[position:], longGram)
-	}
-	at = min(position+bits.TrailingZeros32(flags)-1, len(text))
-	return &f.short, at, gramValue(text[at:], shortGram)
-}
-
-// chooseGrams picks the grams of every literal: for a long one, one for each
-// place where the stride may fall. The literals are themselves a sample of what
-// logs say, so it takes the grams that are rarest among them.
+// chooseGrams picks the grams of every literal, one for each place where the stride
+// may fall. The literals are themselves a sample of what logs say, so it takes the
+// grams that are rarest among them.
 func chooseGrams(patterns []*Pattern) (long, short []gram) {
 	var seen [1 << shortBits]uint16
+	count := func(text []byte) *uint16 { return &seen[shortSlot(gramValue(text))] }
 	for _, p := range patterns {
 		for _, l := range p.literals {
-			text := []byte(l.text)
-			for i := range len(text) - shortGram + 1 {
-				seen[shortSlot(uint32(gramValue(text[i:], shortGram)))]++
+			for text := []byte(l.text); len(text) >= shortGram; text = text[1:] {
+				*count(text)++
 			}
 		}
-	}
-	rarest := func(text []byte, size, first, step int) int {
-		best, least := first, int(^uint(0)>>1)
-		for offset := first; offset+size <= len(text); offset += step {
-			count := 1
-			for i := offset; i+shortGram <= offset+size; i += 2 {
-				count *= 1 + int(seen[shortSlot(uint32(gramValue(text[i:], shortGram)))])
-			}
-			if count < least {
-				best, least = offset, count
-			}
-		}
-		return best
 	}
 	for i, p := range patterns {
 		for _, l := range p.literals {
-			text := []byte(l.text)
+			text, grams, size, step := []byte(l.text), &long, longGram, stride
 			if len(text) < longLiteral {
-				offset := rarest(text, shortGram, 0, 1)
-				short = append(short, gram{gramValue(text[offset:], shortGram), offset, l, i})
-				continue
+				grams, size, step = &short, shortGram, shortStride
 			}
-			for first := range stride {
-				offset := rarest(text, longGram, first, stride)
-				long = append(long, gram{gramValue(text[offset:], longGram), offset, l, i})
+			for first := range step {
+				best, least := first, math.MaxInt
+				for offset := first; offset+size <= len(text); offset += step {
+					if n := int(*count(text[offset:])) + int(*count(text[offset+size-shortGram:])); n < least {
+						best, least = offset, n
+					}
+				}
+				*grams = append(*grams, gram{gramValue(text[best:]), best, l, i})
 			}
 		}
 	}
@@ -84,12 +62,14 @@ func chooseGrams(patterns []*Pattern) (long, short []gram) {
 type gramTable struct {
 	grams  []gram
 	starts []uint32
-	shift  uint
+	// key masks the bytes of a gram that are hashed.
+	key   uint64
+	shift uint
 }
 
-func newGramTable(grams []gram) gramTable {
+func newGramTable(grams []gram, key uint64) gramTable {
 	size := uint(bits.Len(uint(len(grams))) + 2)
-	t := gramTable{grams: make([]gram, len(grams)), starts: make([]uint32, 1<<size+1), shift: 64 - size}
+	t := gramTable{grams: make([]gram, len(grams)), starts: make([]uint32, 1<<size+1), key: key, shift: 64 - size}
 	for _, g := range grams {
 		t.starts[t.hash(g.value)]++
 	}
@@ -105,7 +85,7 @@ func newGramTable(grams []gram) gramTable {
 	return t
 }
 
-func (t *gramTable) hash(value uint64) uint64 { return value * golden64 >> (t.shift & 63) }
+func (t *gramTable) hash(value uint64) uint64 { return value & t.key * golden64 >> (t.shift & 63) }
 
 // bucket returns the grams that may have the value.
 func (t *gramTable) bucket(value uint64) []gram {

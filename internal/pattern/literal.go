@@ -34,6 +34,8 @@ type facts struct {
 	exact bool
 	// oneOf lists literals of which each of them contains one, or is nil.
 	oneOf []literal
+	// needs holds every such list that is known, of which oneOf is the most selective.
+	needs [][]literal
 }
 
 // anything is what is known of an expression that may match any string.
@@ -41,13 +43,16 @@ func anything() facts { return facts{heads: []literal{{}}} }
 
 func exactly(all ...literal) facts { return facts{heads: all, exact: true} }
 
-// requiredLiterals returns the most selective set of literals of which every match
-// contains one, or nil when there is no set that a Filter could use.
-func requiredLiterals(re *syntax.Regexp) []literal {
-	return analyze(re).required()
-}
-
+// required returns the most selective set of literals of which every match contains
+// one, or nil.
 func (f facts) required() []literal { return rarer(f.oneOf, f.heads) }
+
+// need notes that every match contains one of the literals.
+func (f *facts) need(set []literal) {
+	if shortest(set) > 0 {
+		f.needs = append(f.needs, set)
+	}
+}
 
 func analyze(re *syntax.Regexp) facts {
 	switch re.Op {
@@ -120,6 +125,7 @@ func concat(parts []facts) facts {
 	run := whole.heads
 	for _, part := range parts {
 		if len(part.heads) > 1 && len(run)*len(part.heads) > maxSpellings && !isEmpty(run) {
+			whole.need(run)
 			run, whole.exact = []literal{{}}, false
 		}
 		run = product(run, part.heads)
@@ -128,9 +134,12 @@ func concat(parts []facts) facts {
 			whole.heads, whole.exact = run, part.exact
 		}
 		if !part.exact {
+			whole.need(run)
+			whole.needs = append(whole.needs, part.needs...)
 			run = []literal{{}}
 		}
 	}
+	whole.need(run)
 	return whole
 }
 
@@ -158,34 +167,37 @@ func alternate(parts []facts) facts {
 	if !covered {
 		whole.oneOf = nil
 	}
+	whole.need(whole.oneOf)
 	return whole
 }
 
-// rarer returns the set that is likely to occur less often, or nil when neither is usable.
+// rarer returns the set that is likely to occur less often, or nil when neither is of use.
 func rarer(a, b []literal) []literal {
-	fa, fb := frequency(a), frequency(b)
-	switch {
-	case fb < fa:
-		return b
-	case math.IsInf(fa, 1):
+	// One that a Filter can look for beats one that it cannot.
+	switch sa, sb := min(shortest(a), MinLiteral), min(shortest(b), MinLiteral); {
+	case max(sa, sb) < trigram:
 		return nil
-	default:
+	case sa > sb || sa == sb && frequency(a) <= frequency(b):
 		return a
+	default:
+		return b
 	}
+}
+
+// shortest returns the length of the shortest literal, or 0 if there is none.
+func shortest(set []literal) int {
+	if len(set) == 0 {
+		return 0
+	}
+	return len(slices.MinFunc(set, func(a, b literal) int { return len(a.text) - len(b.text) }).text)
 }
 
 // frequency guesses how often a log holds one of the literals, in no particular unit.
 func frequency(set []literal) float64 {
-	if len(set) == 0 {
-		return math.Inf(1)
-	}
-	const oddsOfNextByte = 0.6 // Logs repeat themselves, so a further byte adds little.
+	const bitsPerByte = 0.75 // Logs repeat themselves, so a further byte says little.
 	sum := 0.0
 	for _, l := range set {
-		if len(l.text) < MinLiteral {
-			return math.Inf(1)
-		}
-		sum += math.Pow(oddsOfNextByte, float64(len(l.text)))
+		sum += math.Exp2(-bitsPerByte * float64(len(l.text)))
 	}
 	return sum
 }

@@ -1,7 +1,8 @@
 // Package pattern matches many regular expressions against many lines quickly.
 //
-// A Filter finds the few lines that hold a literal which some pattern requires,
-// and Pattern.Match then decides each of them in one table look-up for each byte.
+// A Filter finds the few lines that hold a literal which some pattern requires. A
+// Line turns away the patterns whose other literals it lacks. Pattern.Match decides
+// the rest, in one table look-up for each byte.
 // Package regexp, which is far slower, is only asked for the captures of the
 // lines that end up being shown.
 package pattern
@@ -19,6 +20,7 @@ import (
 type Pattern struct {
 	tree     *syntax.Regexp
 	literals []literal
+	guard    func() *guard
 	program  func() *syntax.Prog
 	regexp   func() *regexp.Regexp
 	dfas     sync.Pool
@@ -30,7 +32,14 @@ func Compile(expr string) (*Pattern, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Pattern{tree: tree, literals: requiredLiterals(tree)}
+	p, known := &Pattern{tree: tree}, analyze(tree)
+	if required := known.required(); shortest(required) >= MinLiteral {
+		p.literals = required
+	}
+	if len(known.needs) == 0 {
+		known.need(known.required())
+	}
+	p.guard = sync.OnceValue(func() *guard { return newGuard(known.needs) })
 	p.regexp = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 	p.program = sync.OnceValue(func() *syntax.Prog {
 		program, _ := syntax.Compile(tree.Simplify()) // It fails on no tree that parsed.

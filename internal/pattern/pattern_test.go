@@ -51,12 +51,13 @@ func checkAgainstRegexp(t *testing.T, patterns []*Pattern, text []byte) {
 		}
 		candidates[c.Start] = slices.Clone(c.Patterns)
 	}
-	start := 0
+	start, prepared := 0, &Line{}
 	for line := range bytes.SplitSeq(text, []byte("\n")) {
+		prepared.Reset(line)
 		for i, p := range patterns {
 			want := p.Regexp().Match(line)
-			if got := p.Match(line); got != want {
-				t.Fatalf("%s: Match(%q) = %v, want %v", p.Regexp(), line, got, want)
+			if got, gotPrepared := p.Match(line), prepared.Matches(p); got != want || gotPrepared != want {
+				t.Fatalf("%s on %q: Match says %v and a Line %v, want %v", p.Regexp(), line, got, gotPrepared, want)
 			}
 			if want && p.Filterable() && !slices.Contains(candidates[start], i) {
 				t.Fatalf("%s: the filter missed %q at byte %d", p.Regexp(), line, start)
@@ -91,7 +92,7 @@ func TestFilterFindsALiteralAtEveryPosition(t *testing.T) {
 	const alphabet = "abcdefghijklmnop"
 	for size := MinLiteral; size <= len(alphabet); size++ {
 		patterns := []*Pattern{MustCompile(alphabet[:size])}
-		for _, base := range []int{0, batch*stride - len(alphabet)} {
+		for _, base := range []int{0, block - len(alphabet)} {
 			for offset := range 2 * len(alphabet) {
 				checkAgainstRegexp(t, patterns, []byte(strings.Repeat("-", base+offset)+alphabet[:size]))
 			}

@@ -65,6 +65,7 @@ var lineFeed = []byte{'\n'}
 func (s *searcher) search(c *chunk) {
 	text, marks, found := clean(c.text), c.marks[:0], c.found[:0]
 	index, counted := 0, 0
+	var prepared pattern.Line
 	for line := range s.filter.Candidates(text) {
 		split, _ := slices.BinarySearch(line.Patterns, s.firstTrigger)
 		m := mark{start: line.Start, end: line.End, readersFrom: len(found)}
@@ -73,7 +74,8 @@ func (s *searcher) search(c *chunk) {
 		}
 		m.hitsFrom = len(found)
 		if split > 0 {
-			found = s.signatures.Confirm(found, withoutStamp(text[line.Start:line.End]), line.Patterns[:split])
+			prepared.Reset(withoutStamp(text[line.Start:line.End]))
+			found = s.signatures.Confirm(found, &prepared, line.Patterns[:split])
 		}
 		if m.hitsTo = len(found); m.hitsTo == m.readersFrom {
 			continue

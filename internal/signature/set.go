@@ -72,11 +72,13 @@ func (s *Set) Match(text string) []Match {
 	var (
 		matches   []Match
 		confirmed []int
+		prepared  pattern.Line
 	)
 	data := []byte(text)
 	for c := range s.filter().Candidates(data) {
 		line := logline.Strip(strings.TrimSuffix(text[c.Start:c.End], "\r"))
-		confirmed = s.Confirm(confirmed[:0], []byte(line), c.Patterns)
+		prepared.Reset([]byte(line))
+		confirmed = s.Confirm(confirmed[:0], &prepared, c.Patterns)
 		for _, i := range confirmed {
 			matches = append(matches, s.MatchOf(i, line))
 		}
@@ -90,16 +92,16 @@ func (s *Set) Patterns() []*pattern.Pattern { return s.patterns }
 
 // Confirm appends to dst one pattern for each signature that matches line, trying
 // only the candidates, which must be ascending. A match of noise stands alone.
-func (s *Set) Confirm(dst []int, line []byte, candidates []int) []int {
+func (s *Set) Confirm(dst []int, line *pattern.Line, candidates []int) []int {
 	start := len(dst)
 	var decided *rule
 	for _, i := range candidates {
 		r := s.owners[i]
-		if r == decided || !s.patterns[i].Match(line) {
+		if r == decided || !line.Matches(s.patterns[i]) {
 			continue
 		}
 		decided = r
-		if slices.ContainsFunc(r.unless, func(p *pattern.Pattern) bool { return p.Match(line) }) {
+		if slices.ContainsFunc(r.unless, line.Matches) {
 			continue
 		}
 		if r.signature.Role == Noise {
