@@ -7,8 +7,7 @@ resources:
 - ../base
 - role-read.yaml
 - role-gate.yaml
-# Only for repos where the bot creates ProwJobs in place of Prow's trigger plugin.
-- role-trigger.yaml
+# Add role-trigger.yaml if a repo sets createJobs.
 - policy.yaml
 patches:
 - path: deployment.yaml

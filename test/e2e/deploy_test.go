@@ -31,7 +31,7 @@ func checkRefusal(t *testing.T, err error, reason string) {
 
 func TestManifests(t *testing.T) {
 	t.Parallel()
-	site := cluster.NewSite(t, rig.Options{})
+	site := cluster.NewSite(t, rig.Options{CreateJobs: true})
 	heldJob := func(name string) *prowv1.ProwJob {
 		return &prowv1.ProwJob{
 			ObjectMeta: metav1.ObjectMeta{Namespace: site.Namespace, Name: name, Labels: map[string]string{"owner": "prow"}},

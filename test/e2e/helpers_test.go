@@ -3,7 +3,9 @@
 package e2e
 
 import (
+	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -43,7 +45,7 @@ func startSite(t *testing.T, pulls int, o rig.Options) (*rig.Site, *rig.Bot) {
 // run asks for a job that must start at once, and returns its name.
 func run(site *rig.Site, pull int, job string) string {
 	name := site.Test(pull, job)
-	site.AwaitPod(name)
+	site.AwaitState(name, prowv1.PendingState)
 	return name
 }
 
@@ -58,6 +60,28 @@ func awaitHeld(site *rig.Site, name string) prowv1.ProwJob {
 	return site.AwaitJob("job "+name+" is described as held", func(job prowv1.ProwJob) bool {
 		return job.Name == name && job.Spec.JobQueueName == rig.HoldQueue && strings.HasPrefix(job.Status.Description, "Held")
 	})
+}
+
+// awaitDecision waits for the bot to ask twice, from now on, for a path that ends in suffix.
+// It asks once in each decision, so by then it has acted on an answer.
+func awaitDecision(site *rig.Site, tap *rig.Tap, suffix string) {
+	var asked atomic.Int32
+	tap.Intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if strings.HasSuffix(r.URL.Path, suffix) {
+			asked.Add(1)
+		}
+		next.ServeHTTP(w, r)
+	})
+	defer tap.Restore()
+	site.Await("the bot has twice asked for "+suffix, func() bool { return asked.Load() >= 2 })
+}
+
+// checkHeld wants a job to be in the hold queue now.
+func checkHeld(t *testing.T, site *rig.Site, name string) {
+	t.Helper()
+	if job := site.Job(name); job.Spec.JobQueueName != rig.HoldQueue || job.Status.State != prowv1.TriggeredState {
+		t.Errorf("job %s is %s in queue %q, want it held", name, job.Status.State, job.Spec.JobQueueName)
+	}
 }
 
 // checkTurns wants exactly these jobs to have run, in this order, each alone in the pool.

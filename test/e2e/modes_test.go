@@ -17,10 +17,11 @@ func TestDirtyPoolHoldsUntilItIsClean(t *testing.T) {
 	t.Parallel()
 	site, _ := startSite(t, 2, rig.Options{Boskos: true})
 
-	first := hold(site, 1, rig.Held)
-	site.AwaitComment(1, "dirty")
+	first := site.Test(1, rig.Held)
+	site.AwaitComment(1, "the pool is being cleaned", "1 dirty")
 	project := site.Acquire("Janitor", "dirty", "cleaning")
-	checkTurns(t, site)
+	awaitDecision(site, site.Taps.Boskos, "/metric")
+	checkHeld(t, site, first)
 	site.Release("Janitor", project, "free")
 	site.AwaitPod(first)
 
@@ -29,8 +30,8 @@ func TestDirtyPoolHoldsUntilItIsClean(t *testing.T) {
 	second := hold(site, 2, rig.Held)
 	site.Release(rig.Held, project, "dirty")
 	site.Finish(first, passing)
-	site.AwaitComment(2, "dirty")
-	checkTurns(t, site, first)
+	site.AwaitComment(2, "the pool is being cleaned")
+	checkHeld(t, site, second)
 	site.Clean()
 
 	checkTurns(t, site, first, second)
@@ -41,12 +42,12 @@ func TestPauseSurvivesARestart(t *testing.T) {
 	site, bot := startSite(t, 2, rig.Options{})
 
 	site.Say(1, rig.Admin, "/pool pause the quota is being raised")
-	site.AwaitComment(1, "paused")
+	site.AwaitComment(1, "is paused")
 	bot.Stop()
 	site.StartBot()
 	job := hold(site, 2, rig.Held)
 	site.AwaitComment(2, "the quota is being raised")
-	checkTurns(t, site)
+	checkHeld(t, site, job)
 	site.Say(1, rig.Admin, "/pool resume")
 
 	checkTurns(t, site, job)
@@ -58,7 +59,7 @@ func TestObservingDelaysNoJob(t *testing.T) {
 
 	run(site, 1, rig.Unqueued)
 	run(site, 2, rig.Held)
-	site.AwaitComment(2, rig.Unqueued, "#1")
+	site.AwaitComment(2, "has no room for it", rig.Unqueued, "#1")
 }
 
 func TestDryRunChangesNothing(t *testing.T) {

@@ -71,6 +71,11 @@ func TestPullRequestsClosedAtTheMomentOfRelease(t *testing.T) {
 		}
 		return done
 	})
+	for _, pod := range site.Pods() {
+		if pod.DeletionTimestamp == nil {
+			t.Errorf("job %s of closed #%d still has its pod", pod.Name, pulls[pod.Name])
+		}
+	}
 	if peak := site.Peak(); peak > 5 {
 		t.Errorf("%d pods ran at once in a pool of 5", peak)
 	}

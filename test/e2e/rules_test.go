@@ -34,14 +34,17 @@ func TestTeardownKeepsTheSlot(t *testing.T) {
 	aborted := run(site, 1, rig.Held)
 	repeated := site.Test(1, rig.Held)
 	site.AwaitTeardown(aborted)
-	site.AwaitComment(1, "tearing down")
+	awaitDecision(site, site.Taps.Kubernetes, "/pods/"+aborted)
+	checkHeld(t, site, repeated)
+	site.AwaitComment(1, "its previous run is still stopping")
 	site.Reap(aborted)
-	site.AwaitPod(repeated)
+	site.AwaitState(repeated, prowv1.PendingState)
 
 	other := hold(site, 2, rig.Held)
 	site.Push(1)
 	site.AwaitTeardown(repeated)
-	site.AwaitComment(2, "tearing down")
+	awaitDecision(site, site.Taps.Kubernetes, "/pods/"+repeated)
+	checkHeld(t, site, other)
 	site.Reap(repeated)
 
 	checkTurns(t, site, aborted, repeated, other)
@@ -55,7 +58,7 @@ func TestMaxConcurrencySurvivesABump(t *testing.T) {
 	first := run(site, 1, rig.Serial)
 	older, newer := hold(site, 2, rig.Serial), hold(site, 3, rig.Serial)
 	site.Say(3, rig.Admin, "/pool bump")
-	site.AwaitStatus(3, rig.Serial, "pending", "Held: 1st")
+	site.AwaitStatus(3, rig.Serial, "pending", "Held, place 1 ")
 	site.Finish(first, passing)
 	site.Finish(site.AwaitStarts(2)[1].Job, passing)
 
@@ -73,9 +76,10 @@ func TestRepeatedTestKeepsItsPlaceAndAPushLosesIt(t *testing.T) {
 	site.Finish(first, passing)
 	checkTurns(t, site, first, repeated)
 
+	site.AwaitComment(3, "is waiting")
 	site.Push(3)
 	site.AwaitState(pushed, prowv1.AbortedState)
-	site.AwaitComment(3, "push", "/test "+rig.Held)
+	site.AwaitComment(3, "lost its place", "/test "+rig.Held)
 }
 
 // A status that the bot wrote itself could land after crier's last one, and stay pending for ever.
@@ -92,9 +96,7 @@ func TestCrierPostsTheHeldStatus(t *testing.T) {
 	first := run(site, 1, rig.Held)
 	second := site.Test(2, rig.Held)
 	link := site.AwaitStatus(2, rig.Held, "pending", "Held")
-	if page := site.Get(link); !strings.Contains(page, rig.Held) {
-		t.Errorf("the status links to %s, which does not list the job:\n%s", link, page)
-	}
+	site.Await("the linked page lists the held job", func() bool { return strings.Contains(site.Get(link), rig.Author(2)) })
 
 	site.Finish(first, passing)
 	site.Finish(second, passing)
@@ -155,7 +157,7 @@ func TestHeldPeriodicGoesFirstWithANewStartTime(t *testing.T) {
 
 	first := run(site, 1, rig.Held)
 	presubmit := site.Job(hold(site, 2, rig.Held))
-	periodic := awaitHeld(site, site.StartHorologium())
+	periodic := site.Job(site.StartHorologium())
 	site.AwaitNextSecond()
 	site.Finish(first, passing)
 	site.Finish(site.AwaitStarts(2)[1].Job, passing)
@@ -172,10 +174,9 @@ func TestHeldPeriodicGoesFirstWithANewStartTime(t *testing.T) {
 // Plank starts the oldest job of a queue, so an older presubmit, once released, would overtake a waiting periodic.
 func TestNothingOvertakesAPeriodicInTheRealQueue(t *testing.T) {
 	t.Parallel()
-	site, _ := startSite(t, 3, rig.Options{PeriodicQueue: rig.Queue})
+	site, _ := startSite(t, 2, rig.Options{PeriodicQueue: rig.Queue})
 
 	first := run(site, 1, rig.Held)
-	site.AwaitState(first, prowv1.PendingState)
 	presubmit := hold(site, 2, rig.Held)
 	site.AwaitNextSecond()
 	periodic := site.StartHorologium()
@@ -200,4 +201,21 @@ func TestEviction(t *testing.T) {
 	last := run(site, 3, rig.Held)
 
 	checkTurns(t, site, revived, revived, waiting, last)
+}
+
+// Plank leaves a job in a queue that it does not know, for ever and without a word.
+func TestUnknownQueueIsReported(t *testing.T) {
+	t.Parallel()
+	site, bot := startSite(t, 1, rig.Options{WardenQueue: "misspelt"})
+
+	job := site.Test(1, rig.Held)
+	site.AwaitStatus(1, rig.Held, "pending", "Held")
+	site.AwaitComment(1, "plank.job_queue_capacities")
+	checkHeld(t, site, job)
+	if fault := `scalewarden_pool_state{pool="scale",state="fault"} 1`; !strings.Contains(bot.Metrics(), fault) {
+		t.Errorf("the metrics lack %s", fault)
+	}
+	site.SetWardenQueue(rig.Queue)
+
+	checkTurns(t, site, job)
 }

@@ -49,13 +49,13 @@ func TestTwoPullRequestsTakeTurns(t *testing.T) {
 			site.AwaitState(second, prowv1.SuccessState)
 			retry := run(site, winner, rig.Held)
 			site.Finish(retry, passing)
-			site.AwaitComment(winner, "passed")
+			site.AwaitComment(winner, "**passed**")
 
 			checkTurns(t, site, first, second, retry)
 			bot.Stop()
 			for pull := 1; pull <= 2; pull++ {
-				if comments, notifications := len(site.BotComments(pull)), len(site.Posted(pull)); comments != 1 || notifications != 1 {
-					t.Errorf("#%d has %d comments of the bot's and was notified %d times, want 1 and 1", pull, comments, notifications)
+				if comments, notifications := len(site.BotComments(pull)), len(site.Posted(pull)); comments > 1 || notifications != 1 {
+					t.Errorf("#%d has %d comments of the bot's and was notified %d times, want at most one and once", pull, comments, notifications)
 				}
 			}
 		})

@@ -42,7 +42,7 @@ func (s *Site) StartBot(args ...string) *Bot {
 // StartBotPod starts a copy of the bot with its own name and volume, and sends it the webhooks once it is ready.
 func (s *Site) StartBotPod(name string, args ...string) *Bot {
 	s.t.Helper()
-	volume := s.Volume(name)
+	volume := filepath.Join(s.dir, "volumes", name)
 	s.must(os.MkdirAll(volume, 0o700))
 	container := strings.NewReplacer("=/etc/", "=etc/", "=/var/lib/scalewarden", "="+volume, "$(GITHUB_APP_ID)", strconv.Itoa(fakegithub.AppID))
 	argv := []string{s.binary()}
@@ -51,7 +51,7 @@ func (s *Site) StartBotPod(name string, args ...string) *Bot {
 	}
 	port, health, metrics := s.port(), s.port(), s.port()
 	argv = append(argv, "--host=127.0.0.1", "--port="+port, "--health-port="+health, "--metrics-port="+metrics,
-		"--github-endpoint="+s.Taps.GitHub.server.URL)
+		"--github-endpoint="+s.Taps.GitHub.server.URL, "--github-writes-per-hour=-1")
 	if !s.settings.App {
 		argv = append(argv, "--kubeconfig="+botKubeconfig)
 	}
@@ -63,13 +63,20 @@ func (s *Site) StartBotPod(name string, args ...string) *Bot {
 		metricsURL: "http://" + loopback(metrics) + "/metrics",
 	}
 	ready := "http://" + loopback(health) + s.Deployment().Spec.Template.Spec.Containers[0].ReadinessProbe.HTTPGet.Path
+	if old := s.serving.Load(); old == nil || old.Ended() {
+		s.serving.Store(bot) // It may act before the rig sees that it is ready.
+	}
 	s.Await(name+" is ready", func() bool { return answers(http.DefaultClient, ready) })
 	s.serving.Store(bot)
 	return bot
 }
 
-// Volume returns the folder that a copy of the bot keeps its index in.
-func (s *Site) Volume(pod string) string { return filepath.Join(s.dir, "volumes", pod) }
+// SetWardenQueue edits the bot's config, which it then reloads.
+func (s *Site) SetWardenQueue(queue string) {
+	s.t.Helper()
+	s.settings.WardenQueue = queue
+	s.render(wardenConfig)
+}
 
 // Command runs a subcommand to its end, as an operator with Prow's config and the cluster's keys, and returns its output.
 func (s *Site) Command(args ...string) string {

@@ -194,6 +194,8 @@ func (c *Cluster) Environ(home string) []string {
 		"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TMPDIR=" + home,
 		"HTTP_PROXY=" + c.outside.URL, "HTTPS_PROXY=" + c.outside.URL,
 		"GCE_METADATA_HOST=" + c.outside.Listener.Addr().String(), "AWS_EC2_METADATA_DISABLED=true",
+		// Without this, Google's storage client looks for credentials at the metadata address. A site overrides it.
+		"STORAGE_EMULATOR_HOST=" + c.outside.URL,
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -19,7 +20,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	prowv1 "sigs.k8s.io/prow/pkg/apis/prowjobs/v1"
 )
 
 // install applies deploy/ in the site's namespaces, and lays out what the bot's container would have mounted.
@@ -33,6 +33,12 @@ func (s *Site) install() {
 		"namespace: scalewarden\n", "namespace: "+s.Namespace+"\n",
 		"namespace: test-pods\n", "namespace: "+s.podNamespace+"\n",
 	)
+	if s.settings.CreateJobs {
+		// The file is not in the overlay, which would give it this namespace.
+		role := string(s.read(filepath.Join(s.cluster.root, "deploy", "plugin", "role-trigger.yaml")))
+		role = strings.ReplaceAll(role, "metadata:\n", "metadata:\n  namespace: "+s.Namespace+"\n")
+		s.must(s.cluster.create([]byte(role)))
+	}
 	for _, overlay := range overlays {
 		manifest, err := s.cluster.kustomize(overlay)
 		s.must(err)
@@ -81,20 +87,11 @@ func (s *Site) connectServiceAccount() {
 	s.Await("the bot's Roles apply", func() bool {
 		return apierrors.IsNotFound(s.BotClient.Get(s.ctx, client.ObjectKey{Namespace: s.podNamespace, Name: "absent"}, &corev1.Pod{}))
 	})
-	unwanted := metav1.ObjectMeta{Namespace: s.Namespace, Name: "unwanted"}
-	for _, object := range []client.Object{
-		&corev1.ConfigMap{ObjectMeta: unwanted},
-		&prowv1.ProwJob{
-			ObjectMeta: unwanted,
-			Spec:       prowv1.ProwJobSpec{Type: prowv1.PresubmitJob, Job: Unqueued},
-			Status:     prowv1.ProwJobStatus{State: prowv1.TriggeredState},
-		},
-	} {
-		s.Await("the admission policies apply", func() bool {
-			err := s.BotClient.Create(s.ctx, object.DeepCopyObject().(client.Object), client.DryRunAll)
-			return apierrors.IsForbidden(err) && strings.Contains(err.Error(), "may create only")
-		})
-	}
+	// Likewise, the policy on ConfigMaps came after that on ProwJobs.
+	s.Await("the admission policies apply", func() bool {
+		err := s.BotClient.Create(s.ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: s.Namespace, Name: "unwanted"}}, client.DryRunAll)
+		return apierrors.IsForbidden(err) && strings.Contains(err.Error(), "may create only")
+	})
 }
 
 // Releases returns the name of the job that a request to Kubernetes moves to the real queue, or "".

@@ -103,6 +103,14 @@ func (s *Site) Peak() int {
 	return peak
 }
 
+// Pods returns all the pods, as they are now.
+func (s *Site) Pods() []corev1.Pod {
+	s.t.Helper()
+	var pods corev1.PodList
+	s.must(s.Client.List(s.ctx, &pods, client.InNamespace(s.podNamespace)))
+	return pods.Items
+}
+
 // Running returns the pods that are running or tearing down.
 func (s *Site) Running() []corev1.Pod {
 	s.t.Helper()
@@ -126,6 +134,14 @@ func (s *Site) AwaitPod(job string) *corev1.Pod {
 // sidecar do the work, configured by the pod that plank built, so the bucket gets what a real run leaves.
 func (s *Site) Finish(job, script string) {
 	s.t.Helper()
+	upload, exit := s.Execute(job, script)
+	upload()
+	exit()
+}
+
+// Execute is the first part of Finish. It returns the other two: the sidecar's upload, and the pod's exit.
+func (s *Site) Execute(job, script string) (upload, exit func()) {
+	s.t.Helper()
 	pod := s.AwaitPod(job)
 	dir := filepath.Join(s.dir, "pods", string(pod.UID))
 	s.must(os.MkdirAll(filepath.Join(dir, "logs"), 0o700))
@@ -137,12 +153,15 @@ func (s *Site) Finish(job, script string) {
 			status.InitContainerStatuses = append(status.InitContainerStatuses, s.runContainer(dir, container, "initupload"))
 		}
 	}
-	test, sidecar := s.runContainer(dir, pod.Spec.Containers[0], "entrypoint"), s.runContainer(dir, pod.Spec.Containers[1], "sidecar")
-	status.ContainerStatuses = []corev1.ContainerStatus{test, sidecar}
+	test := s.runContainer(dir, pod.Spec.Containers[0], "entrypoint")
+	status.ContainerStatuses = append(status.ContainerStatuses, test)
 	if test.State.Terminated.ExitCode != 0 {
 		status.Phase = corev1.PodFailed
 	}
-	s.must(s.setStatus(pod, status))
+	upload = func() {
+		status.ContainerStatuses = append(status.ContainerStatuses, s.runContainer(dir, pod.Spec.Containers[1], "sidecar"))
+	}
+	return upload, func() { s.must(s.setStatus(pod, status)) }
 }
 
 // runContainer runs one of Prow's pod utilities with the container's environment, and dir in place of its volumes.

@@ -43,6 +43,8 @@ type Options struct {
 	Capacity int
 	// HoldCapacity lets plank start jobs in the hold queue, as it would in any ordinary queue.
 	HoldCapacity int
+	// WardenQueue is what the bot's config calls the real queue.
+	WardenQueue string
 	// Mode is the pool's mode.
 	Mode string
 	// Boskos runs Boskos, with a dirty project for each slot.
@@ -95,7 +97,7 @@ type settings struct {
 // NewSite starts Prow and installs the bot's manifests. StartBot starts the bot.
 func (c *Cluster) NewSite(t *testing.T, o Options) *Site {
 	t.Helper()
-	o.Capacity, o.Mode = cmp.Or(o.Capacity, 1), cmp.Or(o.Mode, "enforce")
+	o.Capacity, o.Mode, o.WardenQueue = cmp.Or(o.Capacity, 1), cmp.Or(o.Mode, "enforce"), cmp.Or(o.WardenQueue, Queue)
 	id := c.sites.Add(1)
 	s := &Site{
 		Client: c.client, Namespace: fmt.Sprintf("prow-%d", id), podNamespace: fmt.Sprintf("test-pods-%d", id),

@@ -2,13 +2,7 @@
 
 package soak
 
-import (
-	"fmt"
-	"slices"
-	"strings"
-
-	"golang.org/x/sys/unix"
-)
+import "golang.org/x/sys/unix"
 
 var platformFaults = []fault{{"the disk is full", (*soak).fillDisk}}
 
@@ -26,10 +20,6 @@ func (s *soak) fillDisk() {
 	set(unix.Rlimit{Cur: 0, Max: usual.Max})
 	defer set(usual)
 
-	before := len(s.failed)
-	s.workUntil("another job has failed", func() bool { return len(s.failed) > before })
-	pull := s.failed[before]
-	s.site.Await(fmt.Sprintf("#%d is diagnosed with a full disk", pull), func() bool {
-		return slices.ContainsFunc(s.site.BotComments(pull), func(body string) bool { return strings.Contains(body, evidence(pull)) })
-	})
+	pull := s.failOne()
+	s.site.AwaitComment(pull, evidence(pull))
 }

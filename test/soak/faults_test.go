@@ -3,10 +3,7 @@
 package soak
 
 import (
-	"bytes"
-	"context"
-	"io"
-	"maps"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"path"
@@ -64,9 +61,7 @@ var quickFaults = []fault{
 
 	{"the bucket is slow", func(s *soak) { s.strike(s.site.Taps.Bucket, 3, always, slowly) }},
 	{"the bucket cuts a log off", func(s *soak) { s.strike(s.site.Taps.Bucket, 1, readsLog, cutOff) }},
-	{"the bucket is late", func(s *soak) {
-		s.strike(s.site.Taps.Bucket, 1, listsRun, answer(http.StatusOK, `{"kind":"storage#objects"}`))
-	}},
+	{"the log reaches the bucket late", (*soak).uploadLate},
 }
 
 // slowFaults each wait for the Lease to run out.
@@ -153,84 +148,19 @@ func (s *soak) reorderWebhooks() {
 	}
 }
 
-// The requests that faults aim at.
-
-func always(*http.Request) bool { return true }
-
-func nth(n int) func(*http.Request) bool {
-	var seen atomic.Int32
-	return func(*http.Request) bool { return int(seen.Add(1)) == n }
-}
-
-func releases(r *http.Request) bool { return rig.Releases(r) != "" }
-
-func writesComment(r *http.Request) bool {
-	return r.Method != http.MethodGet && strings.Contains(r.URL.Path, "/comments")
-}
-
-func changesComment(r *http.Request) bool { return writesComment(r) && r.Method != http.MethodPost }
-
-func postsDiagnosis(r *http.Request) bool {
-	return writesComment(r) && r.Method == http.MethodPost && bytes.Contains(rig.Body(r), []byte("spread_test.go"))
-}
-
-func readsLog(r *http.Request) bool { return strings.HasSuffix(r.URL.Path, "/build-log.txt") }
-
-func listsRun(r *http.Request) bool {
-	return strings.HasPrefix(r.URL.Query().Get("prefix"), "pr-logs/pull/")
-}
-
-// What faults do to a request.
-
-func answer(status int, body string) rig.Interceptor {
-	return func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
-		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(status)
-		_, _ = io.WriteString(w, body)
+// uploadLate keeps a failed run's log back until the bot has twice looked for it in vain.
+func (s *soak) uploadLate() {
+	s.beforeLateUpload = func(pull int) {
+		var looks atomic.Int32
+		s.site.Taps.Bucket.Intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+			next.ServeHTTP(w, r)
+			if strings.Contains(r.URL.Query().Get("prefix"), fmt.Sprintf("/%d/%s/", pull, rig.Held)) {
+				looks.Add(1)
+			}
+		})
+		defer s.site.Taps.Bucket.Restore()
+		s.site.Await("the bot has looked for the log", func() bool { return looks.Load() >= 2 })
 	}
-}
-
-func limit(status int) rig.Interceptor {
-	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		w.Header().Set("Retry-After", "1")
-		answer(status, `{"message":"You have exceeded a secondary rate limit."}`)(w, r, next)
-	}
-}
-
-func twice(w http.ResponseWriter, r *http.Request, next http.Handler) {
-	next.ServeHTTP(httptest.NewRecorder(), replay(r))
-	next.ServeHTTP(w, r)
-}
-
-func timeOutAfterwards(w http.ResponseWriter, r *http.Request, next http.Handler) {
-	next.ServeHTTP(httptest.NewRecorder(), r)
-	answer(http.StatusGatewayTimeout, `{"message":"We couldn't respond to your request in time."}`)(w, r, next)
-}
-
-func hangUpAfterwards(_ http.ResponseWriter, r *http.Request, next http.Handler) {
-	next.ServeHTTP(httptest.NewRecorder(), r)
-	panic(http.ErrAbortHandler)
-}
-
-func slowly(w http.ResponseWriter, r *http.Request, next http.Handler) {
-	time.Sleep(700 * time.Millisecond)
-	next.ServeHTTP(w, r)
-}
-
-// cutOff sends the headers and too little of the body to hold the evidence.
-func cutOff(w http.ResponseWriter, r *http.Request, next http.Handler) {
-	whole := httptest.NewRecorder()
-	next.ServeHTTP(whole, r)
-	maps.Copy(w.Header(), whole.Header())
-	w.WriteHeader(whole.Code)
-	_, _ = w.Write(whole.Body.Next(25))
-	_ = http.NewResponseController(w).Flush()
-	panic(http.ErrAbortHandler)
-}
-
-// replay returns a copy of a request that outlives it.
-func replay(r *http.Request) *http.Request {
-	kept := r.Clone(context.Background())
-	kept.Body = io.NopCloser(bytes.NewReader(rig.Body(r)))
-	return kept
+	s.failOne()
+	s.beforeLateUpload = nil
 }

@@ -20,6 +20,8 @@ type workload struct {
 	site     *rig.Site
 	seed     uint64
 	draining bool
+	// beforeLateUpload, if set, makes a failed job end first and upload only after this has returned.
+	beforeLateUpload func(pull int)
 
 	opened         int
 	ended          map[string]bool // The jobs whose fate has been dealt out.
@@ -48,6 +50,13 @@ func (w *workload) workUntil(what string, done func() bool) {
 func (w *workload) workOne() {
 	before := len(w.ended)
 	w.workUntil("another job has run", func() bool { return len(w.ended) > before })
+}
+
+// failOne works until one more job has failed, and returns its pull request.
+func (w *workload) failOne() int {
+	before := len(w.failed)
+	w.workUntil("another job has failed", func() bool { return len(w.failed) > before })
+	return w.failed[before]
 }
 
 // drain asks for no more jobs, and works until none is left. A stranded job makes it fail.
@@ -93,12 +102,20 @@ func (w *workload) end(job string) {
 		w.site.Close(pull)
 		return
 	}
-	script := "echo PASS"
-	if fate > 2 {
+	script, fails := "echo PASS", fate > 2
+	if fails {
 		w.failed = append(w.failed, pull)
 		script = fmt.Sprintf(`printf '=== RUN   TestSpread\n    spread_test.go:41: %s\n--- FAIL: TestSpread (0.02s)\nFAIL\n'; exit 1`, evidence(pull))
 	}
 	w.site.Release(rig.Held, w.site.Acquire(rig.Held, "free", "busy"), "dirty")
-	w.site.Finish(job, script)
+	upload, exit := w.site.Execute(job, script)
+	if fails && w.beforeLateUpload != nil {
+		exit()
+		w.beforeLateUpload(pull)
+		upload()
+	} else {
+		upload()
+		exit()
+	}
 	w.site.Clean()
 }

@@ -1,7 +1,8 @@
 prowjob_namespace: {{.Namespace}}
 pod_namespace: {{.PodNamespace}}
 horologium:
-  tick_interval: 1s
+  # One tick, at the start: a second one could trigger again from a stale cache.
+  tick_interval: 24h
 plank:
   job_queue_capacities:
     scale-hold: {{.HoldCapacity}}

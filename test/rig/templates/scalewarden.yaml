@@ -1,6 +1,6 @@
 pools:
   scale:
-    queue: scale
+    queue: {{.WardenQueue}}
     holdQueue: scale-hold
     mode: {{.Mode}}
     match: {projects: [scale-project]}
