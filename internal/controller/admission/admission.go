@@ -19,10 +19,12 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/scalewarden/scalewarden/config"
+	"github.com/scalewarden/scalewarden/internal/boskos"
 	"github.com/scalewarden/scalewarden/internal/command"
 	"github.com/scalewarden/scalewarden/internal/github"
 	"github.com/scalewarden/scalewarden/internal/ident"
 	"github.com/scalewarden/scalewarden/internal/ledger"
+	"github.com/scalewarden/scalewarden/internal/pool"
 	"github.com/scalewarden/scalewarden/internal/prow"
 	"github.com/scalewarden/scalewarden/internal/work"
 )
@@ -55,6 +57,8 @@ type Options struct {
 	// Resync is how often each pool is looked at without an event. The default
 	// is 30 seconds.
 	Resync time.Duration
+	// Boskos defaults to [boskos.Read].
+	Boskos func(ctx context.Context, baseURL, resourceType string) (pool.Boskos, error)
 	// Now defaults to time.Now.
 	Now     func() time.Time
 	Log     logr.Logger
@@ -89,6 +93,9 @@ type Controller struct {
 // New returns a controller that collects work at once, and does it in Run.
 func New(opts Options) *Controller {
 	opts.Resync = cmp.Or(opts.Resync, 30*time.Second)
+	if opts.Boskos == nil {
+		opts.Boskos = boskos.Read
+	}
 	if opts.Now == nil {
 		opts.Now = time.Now
 	}
@@ -145,7 +152,7 @@ func (c *Controller) Run(ctx context.Context) error {
 	ticker := time.NewTicker(c.opts.Resync)
 	defer ticker.Stop()
 	for {
-		c.resync()
+		c.Resync()
 		select {
 		case <-ctx.Done():
 			return nil
@@ -163,8 +170,9 @@ func (c *Controller) queues() []queue {
 	return []queue{c.checks, c.commands, c.pools, c.chores, c.lookups, c.notices}
 }
 
-// resync finds the work for which no event comes, or whose event was lost.
-func (c *Controller) resync() {
+// Resync finds the work for which no event comes, or whose event was lost. Run
+// calls it now and then. Call it after a config reload, too.
+func (c *Controller) Resync() {
 	for name := range c.opts.Config().Pools {
 		enqueue(c.pools, name)
 	}

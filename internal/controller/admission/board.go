@@ -87,6 +87,11 @@ func (c *Controller) publish(b *board) {
 	if b.plan.State == pool.StateFault && (previous == nil || previous.snapshot.Fault != b.snapshot.Fault) {
 		c.opts.Log.Error(nil, "The pool releases nothing, because "+b.snapshot.Fault.Text(), "pool", name)
 	}
+	if previous != nil && gatesOf(previous.snapshot.Config) != gatesOf(b.snapshot.Config) {
+		for _, w := range b.plan.Waiting {
+			enqueue(c.checks, keyOf(b.jobs[w.Job.ID]))
+		}
+	}
 	enqueue(c.chores, name)
 	c.enqueueNotices(b)
 	repos := map[ident.Repo]bool{{}: true}

@@ -51,11 +51,23 @@ func (k check) gateIn(p config.Pool) pool.Reason {
 	return k.gate
 }
 
-func needsApproval(p config.Pool) bool { return p.RequireLabel != "" || !p.RequireTeam.IsZero() }
-
-func hasGates(p config.Pool) bool {
-	return p.Mode != config.Observe && (needsApproval(p) || p.WaitForChecks)
+// gates are what a pool asks of a pull request before it spends anything on it.
+type gates struct {
+	label  string
+	team   config.Team
+	checks bool
 }
+
+func gatesOf(p config.Pool) gates {
+	if p.Mode == config.Observe {
+		return gates{}
+	}
+	return gates{p.RequireLabel, p.RequireTeam, p.WaitForChecks}
+}
+
+func hasGates(p config.Pool) bool { return gatesOf(p) != gates{} }
+
+func needsApproval(p config.Pool) bool { return p.RequireLabel != "" || !p.RequireTeam.IsZero() }
 
 // checkKey names a ProwJob to check.
 type checkKey struct {
@@ -78,7 +90,7 @@ func (c *Controller) checkOf(job string) check {
 func (c *Controller) recheck(ctx context.Context, key checkKey) error {
 	j := c.opts.Cluster.Job(key.job)
 	p, held := c.heldIn(j)
-	if j == nil || !held && !released(j) {
+	if j == nil || j.Thread().IsZero() || !held && !released(j) {
 		return nil
 	}
 	before := c.checkOf(j.Name)

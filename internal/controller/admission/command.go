@@ -52,7 +52,7 @@ type shownPool struct {
 // obey carries out a command and answers it. The answer is the record that it
 // was done, so each action must also be safe to repeat before that is posted.
 func (c *Controller) obey(ctx context.Context, cmd command.Pool) error {
-	trigger := ledger.Trigger{Thread: cmd.Thread, Comment: cmd.CommentID, Command: fmt.Sprint("pool ", cmd.Index)}
+	trigger := ledger.Trigger{Thread: cmd.Thread, User: cmd.User, Comment: cmd.CommentID, Command: fmt.Sprint("pool ", cmd.Index)}
 	if done, err := c.opts.Ledger.Replied(ctx, trigger); done || err != nil {
 		return err
 	}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/scalewarden/scalewarden/config"
-	"github.com/scalewarden/scalewarden/internal/boskos"
 	"github.com/scalewarden/scalewarden/internal/pool"
 	"github.com/scalewarden/scalewarden/internal/prow"
 )
@@ -105,7 +104,7 @@ func (c *Controller) readBoskos(ctx context.Context, p config.Pool, state *poolS
 		state.boskos = nil
 		return
 	}
-	counts, err := boskos.Read(ctx, c.opts.Config().Boskos.URL, p.BoskosType)
+	counts, err := c.opts.Boskos(ctx, c.opts.Config().Boskos.URL, p.BoskosType)
 	if err != nil && (state.boskos == nil || state.boskos.Problem != counts.Problem) {
 		c.opts.Log.Error(err, "Boskos gives no counts", "pool", p.Name, "fallback", p.BoskosFallback)
 	}

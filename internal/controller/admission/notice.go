@@ -92,7 +92,7 @@ func (c *Controller) waitDigest(b *board, w pool.Wait) string {
 	}
 	if w.Place > 0 && w.Place <= exactPlaces {
 		for _, j := range b.plan.Holders {
-			fmt.Fprintln(h, j.ID)
+			fmt.Fprintln(h, j.ID, j.Phase == pool.TearingDown)
 		}
 		if pause := b.snapshot.Pause; pause != nil {
 			fmt.Fprintln(h, pause.Reason)
