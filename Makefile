@@ -48,7 +48,7 @@ bench: bin/scalewarden
 FUZZTIME ?= 2m
 fuzz: | $(GO)
 	git grep -oE '^func Fuzz[[:alnum:]_]*' -- '*_test.go' | while IFS=': ' read -r file _ target; do \
-		$(GO) test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) "./$${file%/*}" || exit; \
+		$(GO) test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1x "./$${file%/*}" || exit; \
 	done
 
 dist: | $(GO)

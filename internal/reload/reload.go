@@ -91,16 +91,14 @@ func (w *Watcher) Check() (changed bool) {
 	return changed
 }
 
-// Run checks at every interval until ctx ends, and calls changed after a reload.
-func (w *Watcher) Run(ctx context.Context, interval time.Duration, changed func()) {
+// Run checks at every interval until ctx ends.
+func (w *Watcher) Run(ctx context.Context, interval time.Duration) {
 	for tick := time.Tick(interval); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-tick:
-			if w.Check() {
-				changed()
-			}
+			w.Check()
 		}
 	}
 }

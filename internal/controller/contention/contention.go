@@ -1,16 +1,14 @@
 // Package contention warns a pull request that the job it has asked for may
 // collide with other use of its pool. It stands in for admission in a bot with
-// no access to ProwJobs, which sees pools only through Deck and Boskos.
+// no access to ProwJobs, which sees pools only through Deck and Boskos, and
+// answers /pool from the same sources.
 package contention
 
 import (
-	"cmp"
 	"context"
-	_ "embed"
 	"fmt"
 	"slices"
-	"strings"
-	"text/template"
+	"sync"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -20,7 +18,6 @@ import (
 	"github.com/scalewarden/scalewarden/internal/command"
 	"github.com/scalewarden/scalewarden/internal/github"
 	"github.com/scalewarden/scalewarden/internal/ident"
-	"github.com/scalewarden/scalewarden/internal/inert"
 	"github.com/scalewarden/scalewarden/internal/ledger"
 	"github.com/scalewarden/scalewarden/internal/pool"
 	"github.com/scalewarden/scalewarden/internal/presubmit"
@@ -49,8 +46,9 @@ type Options struct {
 
 // Controller posts the warnings. It is safe for concurrent use.
 type Controller struct {
-	opts  Options
-	queue *work.Queue[command.Test]
+	opts     Options
+	queue    *work.Queue[command.Test]
+	commands *work.Queue[command.Pool]
 }
 
 // New returns a Controller that works once Run is called.
@@ -59,6 +57,11 @@ func New(opts Options) *Controller {
 	c.queue = work.New(work.Options[command.Test]{
 		Name: "contention", Do: c.warn, Workers: 2, Limit: 1000, Attempts: 10,
 		Owner: func(t command.Test) string { return t.User }, OwnerLimit: 50,
+		Log: opts.Log, Metrics: opts.Metrics,
+	})
+	c.commands = work.New(work.Options[command.Pool]{
+		Name: "pool-commands", Do: c.answer, Limit: 1000, Attempts: 10,
+		Owner: func(cmd command.Pool) string { return cmd.User }, OwnerLimit: 50,
 		Log: opts.Log, Metrics: opts.Metrics,
 	})
 	return c
@@ -72,9 +75,15 @@ func (c *Controller) Test(t command.Test) error {
 	return c.queue.Add(t)
 }
 
+// Command takes a /pool command. It never blocks.
+func (c *Controller) Command(cmd command.Pool) error { return c.commands.Add(cmd) }
+
 // Run works until ctx ends, and then finishes what is ready.
 func (c *Controller) Run(ctx context.Context) error {
-	c.queue.Run(ctx)
+	var queues sync.WaitGroup
+	queues.Go(func() { c.queue.Run(ctx) })
+	queues.Go(func() { c.commands.Run(ctx) })
+	queues.Wait()
 	return nil
 }
 
@@ -110,7 +119,7 @@ func (c *Controller) warn(ctx context.Context, t command.Test) error {
 			Closed: view.State == pool.StateFree, Digest: "once",
 		}
 		if !entry.Closed {
-			if entry.Body, err = render(job.Name, view); err != nil {
+			if entry.Body, err = render("warning", warning{job.Name, view}); err != nil {
 				return work.Permanent(err)
 			}
 		}
@@ -126,20 +135,4 @@ func before(t command.Test, name string, jobs []*prow.Job) []*prow.Job {
 	return slices.DeleteFunc(slices.Clone(jobs), func(j *prow.Job) bool {
 		return j.Spec.Job == name && j.Thread() == t.Thread && j.Status.StartTime.After(since)
 	})
-}
-
-//go:embed warning.md.tmpl
-var warningText string
-
-var warning = template.Must(template.New("warning").Funcs(inert.Funcs()).Funcs(template.FuncMap{
-	"when": func(times ...time.Time) string { return cmp.Or(times...).UTC().Format("Jan 2 15:04 MST") },
-}).Parse(warningText))
-
-func render(job string, view pool.View) (string, error) {
-	var body strings.Builder
-	err := warning.Execute(&body, struct {
-		Job  string
-		Pool pool.View
-	}{job, view})
-	return strings.TrimSpace(body.String()), err
 }

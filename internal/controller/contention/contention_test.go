@@ -48,10 +48,11 @@ func newScene(t *testing.T) *scene {
 		if s.boskos == "" {
 			w.WriteHeader(http.StatusBadGateway)
 		}
-		fmt.Fprintf(w, `{"type":"project","current":{%s}}`, s.boskos)
+		fmt.Fprintf(w, `{"type":"project",%s}`, s.boskos)
 	}))
 	t.Cleanup(boskos.Close)
 	cfg, err := config.ParseOperator("warden.yaml", []byte("boskos: {url: "+boskos.URL+`}
+deck: {url: https://prow.example.com}
 pools:
   scale: {queue: scale, capacity: 2, boskosType: project, match: {jobs: [-5000$]}, rules: Ask before you start a second run.}`))
 	if err != nil {
@@ -85,7 +86,13 @@ func (s *scene) say(t *testing.T, body string) string {
 	if err := s.Test(command.Test{Origin: origin, Body: body}); err != nil {
 		t.Fatal(err)
 	}
+	for _, cmd := range command.Parse(origin, body).Pool {
+		if err := s.Command(cmd); err != nil {
+			t.Fatal(err)
+		}
+	}
 	s.queue.Flush(t.Context())
+	s.commands.Flush(t.Context())
 	var shown []string
 	for _, comment := range s.github.CommentsBy(s.pr, fakegithub.TokenLogin) {
 		for line := range strings.Lines(comment.Body) {
@@ -99,7 +106,7 @@ func (s *scene) say(t *testing.T, body string) string {
 
 func TestABusyPoolIsWarnedOf(t *testing.T) {
 	s := newScene(t)
-	s.boskos = `"busy":2`
+	s.boskos = `"current":{"busy":2},"owner":{"pull-scale":2}`
 	s.start(ident.Thread{Repo: repo, Number: 1})
 	s.start(ident.Thread{Repo: private, Number: 2})
 	golden.Check(t, "testdata/busy.md", s.say(t, "/test pull-scale")+"\n")
@@ -116,11 +123,11 @@ func TestARunDoesNotCollideWithItself(t *testing.T) {
 
 func TestBoskosAloneIsGroundsAndAFreePoolEndsTheWarning(t *testing.T) {
 	s := newScene(t)
-	s.deckErr, s.boskos = errors.New("unreachable"), `"dirty":2`
+	s.deckErr, s.boskos = errors.New("unreachable"), `"current":{"dirty":2}`
 	if got := s.say(t, "/test pull-5000"); !strings.Contains(got, "2 dirty") {
 		t.Errorf("got %q, want a warning of the dirty pool", got)
 	}
-	s.now, s.boskos = s.now.Add(time.Hour), `"free":2`
+	s.now, s.boskos = s.now.Add(time.Hour), `"current":{"free":2}`
 	if got := s.say(t, "/test pull-5000"); got != "" {
 		t.Errorf("the warning stayed:\n%s", got)
 	}
@@ -132,4 +139,11 @@ func TestOtherJobsCostNoCall(t *testing.T) {
 	if s.say(t, "/test pull-unit"); len(s.github.Calls()) != 0 {
 		t.Errorf("got the calls %v", s.github.Calls())
 	}
+}
+
+func TestPoolShowsWhatCanBeSeenAndSaysWhatCannotBeDone(t *testing.T) {
+	s := newScene(t)
+	s.boskos = `"current":{"busy":1,"free":1},"owner":{"pull-scale":1}`
+	s.start(ident.Thread{Repo: repo, Number: 1})
+	golden.Check(t, "testdata/pool.md", s.say(t, "/pool bump")+"\n")
 }

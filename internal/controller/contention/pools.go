@@ -68,7 +68,7 @@ func poolJobs(cfg *config.Operator, jobs []*prow.Job, t command.Test) candidates
 // answer is left out, since a warning must have grounds.
 func (c *Controller) view(ctx context.Context, cfg *config.Operator, p config.Pool, jobs []*prow.Job, audience ident.Repo) (pool.View, error) {
 	now := c.opts.Now()
-	users := slices.DeleteFunc(jobs, func(j *prow.Job) bool { return !j.Member().Uses(p) })
+	users := slices.DeleteFunc(slices.Clone(jobs), func(j *prow.Job) bool { return !j.Member().Uses(p) })
 	p.Mode, p.BoskosFallback = config.Enforce, true
 	snapshot := new(prow.Settings).Snapshot(p, users, now)
 	if p.BoskosType != "" && cfg.Boskos.URL != "" {

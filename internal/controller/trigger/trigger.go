@@ -113,7 +113,7 @@ func (c *Controller) obey(ctx context.Context, t command.Test) error {
 	if err != nil {
 		return err
 	}
-	asked := ledger.Trigger{Thread: t.Thread, Comment: t.CommentID, Command: "test"}
+	asked := ledger.Trigger{Thread: t.Thread, Comment: t.CommentID, User: t.User, Command: "test"}
 	if !trusted {
 		return c.opts.Ledger.Reply(ctx, asked, untrusted)
 	}
