@@ -159,14 +159,16 @@ func (q *inquiry) logged() *cause {
 		missing.evidence = append(missing.evidence, best.Evidence)
 		return missing
 	}
+	if hinted := q.hinted(); best.Generic && best.Category == ClusterSetup && hinted != nil && hinted.category.IsInfrastructure() {
+		return hinted
+	}
 	c := q.fromClue(best, reason)
 	for _, other := range q.standing {
 		if other == best {
 			continue
 		}
 		// A tool's own "X failed" says what the error was in the way of.
-		if other.Generic && other.Kind == Cause && other.Last >= best.First &&
-			(c.category == Unknown || other.Category == Checkout && c.category != CIPod) {
+		if other.Generic && other.Kind == Cause && (c.category == Unknown && other.Last >= best.First || other.Category == Checkout && c.category != CIPod) {
 			c.category = other.Category
 		}
 		if other.Kind == Cause && len(c.evidence) < 2 && c.confidence == High {
@@ -178,7 +180,10 @@ func (q *inquiry) logged() *cause {
 	case best.ClearsPrevious && c.category == TeardownFailed:
 		c.category = LeakedResources
 	case q.failedPhase().afterTests() || best.Phase.afterTests() && q.testsPassed():
-		c.category = TeardownFailed
+		if c.category != TeardownFailed {
+			c.summary = fmt.Sprintf("The tests passed, but the %s failed: %s", phaseWords[cmp.Or(q.failedPhase(), best.Phase)], lowerFirst(c.summary))
+		}
+		c.category, c.confidence = TeardownFailed, Medium
 	case best.Kind == Symptom && q.duringSetUp(best):
 		c.category, c.advice = ClusterSetup, ""
 		c.summary += " while the cluster was coming up"
@@ -216,7 +221,7 @@ func (q *inquiry) firstStanding() (*Clue, string) {
 	if first.Generic || first.Transient || first.Category == TeardownFailed && first.ClearsPrevious {
 		for _, c := range clues[1:] {
 			sharper := !c.Generic && (first.Generic || first.ClearsPrevious || !c.Transient && c.Category == first.Category)
-			if sharper && c.Kind == Cause && c.Category != Unknown && (c.First-first.Last <= detailReach || first.ClearsPrevious) {
+			if sharper && c.Kind == Cause && c.Category != Unknown && (c.First-first.Last <= detailReach || c.Category == first.Category || first.ClearsPrevious) {
 				return c, fmt.Sprintf("it gives the reason for %s, the first error that the run did not get past", first.Source)
 			}
 		}
@@ -235,8 +240,11 @@ func (q *inquiry) fromClue(c *Clue, reason string) *cause {
 		identity: c.Source + "\n" + Normalize(c.Summary), specific: !c.Generic && c.Kind != Symptom,
 		evidence: []Evidence{c.Evidence}, phase: cmp.Or(c.Phase, q.failedPhase()), at: c.At, reason: reason, clue: c, message: c.Message,
 	}
+	if c.Kind != Recorded {
+		answer.signature = c.Source
+	}
 	switch {
-	case c.Kind == Symptom && c.Count < sustained, c.Category == Unknown:
+	case c.Kind == Symptom && c.Count < sustained, c.Category == Unknown, c.Generic && c.Transient:
 		answer.confidence = Low
 	case c.Kind == Symptom && c.Count < unmistakable, c.Generic, c.Transient && c.Count < sustained:
 		answer.confidence = Medium

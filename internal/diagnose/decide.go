@@ -11,6 +11,7 @@ import (
 // A cause is an answer to "why did the run fail?".
 type cause struct {
 	source     string
+	signature  string
 	category   Category
 	summary    string
 	confidence Confidence
@@ -97,13 +98,10 @@ func Decide(f Findings) *Diagnosis {
 	}
 	d.Advice, d.RetestCanHelp = q.advise(c)
 	d.Fingerprint, d.Specific = fingerprint(c.category, c.identity), c.specific
-	d.Message, d.Evidence = c.message, q.evidenceFor(c)
+	d.Signature, d.Message, d.Evidence = c.signature, c.message, q.evidenceFor(c)
 	d.Timeout, d.Lost = q.firedTimeout(), q.loss(c)
 	if c.clue != nil {
 		d.FollowOns = c.clue.ErrorsAfter
-		if c.clue.Kind != Recorded {
-			d.Signature = c.clue.Source
-		}
 		if c.category == LeakedResources {
 			d.Leftovers = c.clue.Resources
 		}
@@ -115,7 +113,7 @@ func Decide(f Findings) *Diagnosis {
 // firstCause tries the rules in order. Each looks further from the root than
 // the one before it, and the last always has an answer.
 func (q *inquiry) firstCause() *cause {
-	for _, rule := range []func() *cause{q.passed, q.recorded, q.lostEnvironment, q.failedTests, q.logged, q.timedOut, q.stepFailed, q.resultsMissing} {
+	for _, rule := range []func() *cause{q.passed, q.recorded, q.lostEnvironment, q.failedTests, q.logged, q.timedOut, q.hinted, q.stepFailed, q.resultsMissing} {
 		if c := rule(); c != nil {
 			return c
 		}
@@ -150,6 +148,21 @@ func (q *inquiry) passed() *cause {
 	return c
 }
 
+// troubleAfterTests reports whether anything since the last tests passed leaves the outcome open.
+func (q *inquiry) troubleAfterTests() bool {
+	s := q.Signs
+	return s.Exited > s.TestsPassed && s.End-s.Exited < transientReach ||
+		slices.ContainsFunc(q.Absent, func(a Absent) bool { return a.Required }) ||
+		slices.ContainsFunc(q.Steps, func(step Step) bool {
+			return s.TestsPassed > 0 && step.First > s.TestsPassed && step.Phase == PhaseTest && !step.Finished
+		}) ||
+		slices.ContainsFunc(q.standing, func(c *Clue) bool {
+			// A log dump complains of every file and machine that it cannot reach.
+			routine := c.Transient && c.Phase == PhaseDump
+			return c.Kind == Cause && (c.Last > s.TestsPassed && !routine || c.Category.IsCodeFault())
+		})
+}
+
 // recorded answers with a failed checkout or the loss of the job's own pod,
 // unless a test had already failed by itself.
 func (q *inquiry) recorded() *cause {
@@ -181,11 +194,12 @@ func (q *inquiry) timedOut() *cause {
 	switch step := q.stepAt(q.deadline.First); {
 	case len(q.Failures) > 0 && q.Failures[0].Name != "":
 		c.test = &q.Failures[0]
-		c.summary += fmt.Sprintf(" while %s was running, which need not be the test that used up the time", quoteName(c.test.Name))
+		c.summary += fmt.Sprintf(" while %s was running", quoteName(c.test.Name))
 		c.evidence = append(c.evidence, c.test.Evidence...)
+		c.advice = "That test may have hung, or merely been the one running when time ran out. Compare the tests' durations with a green run's."
 	case q.deadline.Phase.afterTests() && q.testsPassed():
 		c.category = TeardownFailed
-		c.summary = "The tests passed, but t" + c.summary[1:] + " during the " + phaseWords[q.deadline.Phase]
+		c.summary = "The tests passed, but " + lowerFirst(c.summary) + " during the " + phaseWords[q.deadline.Phase]
 	case step != nil && !step.Finished || step != nil && step.Interrupted:
 		c.summary += " during " + command(step.Name)
 	case q.deadline.Phase != "":
@@ -198,6 +212,27 @@ func (q *inquiry) timedOut() *cause {
 var phaseWords = map[Phase]string{
 	PhaseLease: "wait for a lease", PhaseBuild: "build", PhaseUp: "cluster's set-up",
 	PhaseTest: "tests", PhaseDump: "log dump", PhaseDown: "teardown",
+}
+
+// hinted answers with what the wording of the most suspicious line suggests.
+func (q *inquiry) hinted() *cause {
+	suspects := q.suspects()
+	if len(suspects) == 0 || suspects[0].Hint == nil || len(q.Failures) > 0 || q.failedPhase().afterTests() || q.Run.Result == Aborted {
+		return nil
+	}
+	hint := suspects[0].Hint
+	if hint.Category == TeardownFailed && !q.testsPassed() || hint.Category == ClusterSetup && q.failedPhase() == PhaseTest {
+		return nil
+	}
+	c := &cause{
+		source: hint.Source, category: hint.Category, confidence: Low, phase: q.failedPhase(),
+		summary: hint.Summary + ": " + clip(suspects[0].Line, maxGist), identity: Normalize(suspects[0].Line), message: suspects[0].Line,
+		reason: "no signature gives a reason, but the most suspicious line is worded like this kind of failure",
+	}
+	if q.testsPassed() && c.category.IsInfrastructure() && q.Signs.TestsPassed > 0 && q.reached(PhaseDown) {
+		c.category = TeardownFailed
+	}
+	return c
 }
 
 // stepFailed answers with the step that failed, when nothing says why it did.
@@ -226,11 +261,12 @@ func (q *inquiry) stepFailed() *cause {
 	}
 	if len(q.Failures) > 0 {
 		c.test = &q.Failures[0]
-		c.summary, c.identity = c.summary+": "+c.test.Gist, c.identity+"\n"+Normalize(c.test.Gist)
+		c.summary, c.identity = c.summary+": "+clip(c.test.Gist, maxGist), c.identity+"\n"+Normalize(c.test.Gist)
 		c.evidence = slices.Clone(c.test.Evidence)
 	} else if suspects := q.suspects(); len(suspects) > 0 {
 		c.identity += "\n" + Normalize(suspects[0].Line)
 		c.evidence = []Evidence{suspects[0].Evidence}
+		c.summary += "; the most suspicious line is: " + clip(suspects[0].Line, maxGist)
 	}
 	c.evidence = append(c.evidence, step.Evidence)
 	return c

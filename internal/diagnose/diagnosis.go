@@ -124,7 +124,9 @@ type Run struct {
 	Queue string `json:"queue,omitempty"`
 	// Project is the cloud project or account that the run used, by its log or its spec.
 	Project string `json:"project,omitempty"`
-	// BoskosType is the type of resource that the run leased. It is empty for a fixed project.
+	// Leased is set when the project came from Boskos, and not from the job's config.
+	Leased bool `json:"leased,omitempty"`
+	// BoskosType is the type of resource that the run leased, where its log or its spec says.
 	BoskosType string `json:"boskosType,omitempty"`
 }
 

@@ -9,6 +9,8 @@ type Findings struct {
 	Clues []Clue
 	// Failures are the tests that failed for good, in the order in which they failed.
 	Failures []FailedTest
+	// MoreFailures counts the failed tests that Failures has no room for.
+	MoreFailures int
 	// Steps are what the job's runner did, by its log and by its JUnit.
 	Steps []Step
 	// Suspects are the lines that look most like a cause, best first.
@@ -178,6 +180,8 @@ type Suspect struct {
 	// Line is the passage's most suspicious line.
 	Line string
 	Key  string
+	// Hint is what that line's wording suggests, or nil.
+	Hint *Clue
 }
 
 // Absent is an expected artifact that the run does not have.

@@ -87,6 +87,11 @@ var stockPhrases = regexp.MustCompile(`(?i)timed out waiting for (?:the )?condit
 	`\b(?:exit|status|code|timed?|out|timeout|after|while|waiting|expected|unexpected|actual|got|want|wanted|to|be|not|equal|should|but|was|is|a|an|the|` +
 	`true|false|nil|bool|int\d*|error|errors|err|errorString|failed|failure|occurred|received|test|\d+)\b`)
 
+// saysSomething reports whether a normalised message is more than stock phrases.
+func saysSomething(gist string) bool {
+	return len(strings.Fields(stockPhrases.ReplaceAllString(gist, ""))) >= 3
+}
+
 // suitePrefix is what Spyglass and older JUnit writers put before a spec's name.
 var suitePrefix = regexp.MustCompile(`^[\w -]+ (?:[sS]uite|e2e): `)
 
@@ -116,7 +121,7 @@ func (t *FailedTest) identity() (identity string, specific bool) {
 	for _, w := range t.Warnings {
 		parts = append(parts, "\n", w.Reason, Normalize(w.Message))
 	}
-	specific = len(t.Warnings) > 0 || len(strings.Fields(stockPhrases.ReplaceAllString(gist, ""))) >= 2
+	specific = len(t.Warnings) > 0 || saysSomething(gist)
 	switch {
 	case !specific:
 		// Only its line tells one "expected true" from the next.

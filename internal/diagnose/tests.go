@@ -8,9 +8,6 @@ import (
 	"strings"
 )
 
-// maxTests is the most failed tests that a Diagnosis lists.
-const maxTests = 300
-
 // stopped matches what a test says when it is told to stop, which may be nothing.
 var stopped = regexp.MustCompile(`^$|context canceled|signal: (?:interrupt|terminated|killed)`)
 
@@ -57,8 +54,12 @@ func (q *inquiry) followedFrom(outage *Clue) bool {
 			return false
 		}
 	}
-	// A few symptoms may be a test's own doing, unless they are what it failed with.
-	return len(tests) == 0 || outage.Count >= unmistakable && tests[0].To != 0 || slices.ContainsFunc(tests, (*FailedTest).wrapsSymptom)
+	if len(tests) == 0 || slices.ContainsFunc(tests, (*FailedTest).wrapsSymptom) {
+		return true
+	}
+	// A few symptoms may be a test's own doing, unless they went on until its wait ran out.
+	first := tests[0]
+	return first.To != 0 && (outage.Count >= unmistakable || first.Way == ByWaiting && first.To-outage.Last <= detailReach)
 }
 
 // failedTests answers with the failed tests, or with the error that they wrap.
@@ -87,7 +88,7 @@ func (q *inquiry) failedTests() *cause {
 	if len(explained) > 2*len(unexplained) && !slices.ContainsFunc(unexplained, (*FailedTest).ownFault) {
 		return q.fromExcuse(explained, len(tests))
 	}
-	return fromTests(unexplained, tests)
+	return q.fromTests(unexplained, tests)
 }
 
 // excuse returns the error of the infrastructure that made a test fail, or nil.
@@ -154,7 +155,7 @@ func (q *inquiry) fromExcuse(explained []*FailedTest, failed int) *cause {
 }
 
 // fromTests blames the tests. It leads with the first suspect that says why it failed.
-func fromTests(suspects, all []*FailedTest) *cause {
+func (q *inquiry) fromTests(suspects, all []*FailedTest) *cause {
 	lead := suspects[0]
 	if i := slices.IndexFunc(suspects, func(t *FailedTest) bool { return t.Way == ByNotCompiling }); i >= 0 {
 		lead = suspects[i]
@@ -162,7 +163,7 @@ func fromTests(suspects, all []*FailedTest) *cause {
 		lead = suspects[i]
 	}
 	c := &cause{
-		source: "tests", category: TestFailure, summary: lead.summary(len(all)), confidence: High, specific: true,
+		source: "tests", category: TestFailure, summary: lead.summary(len(all) + q.MoreFailures), confidence: High, specific: q.MoreFailures == 0,
 		evidence: slices.Clone(lead.Evidence), phase: PhaseTest, at: lead.At, test: lead, message: lead.Gist,
 		reason: "a test failed, and no error of the infrastructure explains it",
 	}
@@ -174,6 +175,15 @@ func fromTests(suspects, all []*FailedTest) *cause {
 	case lead.Gist == "":
 		c.confidence = Medium
 	}
+	// A signature for a fault of the code knows more about it than "a test failed".
+	if i := slices.IndexFunc(lead.Wrapped, func(w Clue) bool { return w.Category.IsCodeFault() && !w.Generic && !w.Transient }); i >= 0 && lead.Way != ByMeasuring {
+		known := &lead.Wrapped[i]
+		c.category, c.advice, c.retest = known.Category, known.Advice, known.Retest
+		c.signature, c.summary = known.Source, known.Summary
+		if known.Category != Build {
+			c.summary = trimSentence(known.Summary) + "; that is why " + lead.title() + " failed"
+		}
+	}
 	if len(lead.Warnings) > 0 {
 		c.message = lead.Warnings[0].Message
 	}
@@ -182,6 +192,8 @@ func fromTests(suspects, all []*FailedTest) *cause {
 	for _, t := range all {
 		identity, specific := t.identity()
 		identities, c.specific = append(identities, identity), c.specific && specific
+	}
+	for _, t := range byWeight(all) {
 		if t != lead && len(t.Evidence) > 0 && len(c.evidence) < maxEvidence {
 			c.evidence = append(c.evidence, t.Evidence[0])
 		}
@@ -189,6 +201,19 @@ func fromTests(suspects, all []*FailedTest) *cause {
 	slices.Sort(identities)
 	c.identity = strings.Join(slices.Compact(identities), "\n\n")
 	return c
+}
+
+// byWeight orders failures by how much they tell: a message that says something and
+// that many tests share comes first.
+func byWeight(tests []*FailedTest) []*FailedTest {
+	gists, shared := map[*FailedTest]string{}, map[string]int{}
+	for _, t := range tests {
+		if gist := Normalize(t.Gist); saysSomething(gist) {
+			gists[t] = gist
+			shared[gist]++
+		}
+	}
+	return slices.SortedStableFunc(slices.Values(tests), func(a, b *FailedTest) int { return shared[gists[b]] - shared[gists[a]] })
 }
 
 func (t *FailedTest) title() string {
@@ -205,7 +230,7 @@ func (t *FailedTest) title() string {
 }
 
 func (t *FailedTest) summary(failed int) string {
-	gist := clip(t.Gist, maxGist)
+	gist := brief(t.Gist)
 	switch {
 	case t.Way == ByMeasuring:
 		return describeViolations(t.Violations)
@@ -222,7 +247,7 @@ func (t *FailedTest) summary(failed int) string {
 		return s + ": " + gist
 	}
 	w := t.Warnings[0]
-	return fmt.Sprintf("%s after the event %s: %s", s, w.Reason, clip(w.Message, maxGist))
+	return fmt.Sprintf("%s after the event %s: %s", s, w.Reason, brief(w.Message))
 }
 
 func describeViolations(violations []Violation) string {
@@ -261,15 +286,12 @@ func (q *inquiry) listTests(d *Diagnosis, c *cause) {
 				d.Violations = append(d.Violations, v)
 			}
 		}
-		if file := lineNumber.ReplaceAllString(t.Location, ""); file != "" && len(d.SourceFiles) < maxTests && !slices.Contains(d.SourceFiles, file) {
+		if file := lineNumber.ReplaceAllString(t.Location, ""); file != "" && !slices.Contains(d.SourceFiles, file) {
 			d.SourceFiles = append(d.SourceFiles, file)
 		}
-		switch {
-		case t.Name == "":
-		case len(d.FailedTests) < maxTests:
+		if t.Name != "" {
 			d.FailedTests = append(d.FailedTests, t.Test)
-		default:
-			d.OmittedTests++
 		}
 	}
+	d.OmittedTests = q.MoreFailures
 }

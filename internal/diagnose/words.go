@@ -12,9 +12,9 @@ import (
 
 // The most characters that a summary spends on each of its parts.
 const (
-	maxGist    = 180
-	maxName    = 110
-	maxSummary = 400
+	maxGist    = 140
+	maxName    = 90
+	maxSummary = 320
 )
 
 // sentence makes one sentence of a text.
@@ -28,6 +28,14 @@ func sentence(text string) string {
 		return text
 	}
 	return text + "."
+}
+
+// lowerFirst fits a sentence of ours into another.
+func lowerFirst(text string) string {
+	if strings.HasPrefix(text, "The ") || strings.HasPrefix(text, "A ") || strings.HasPrefix(text, "An ") {
+		return strings.ToLower(text[:1]) + text[1:]
+	}
+	return text
 }
 
 // trimSentence removes a text's end punctuation, and the colon before a detail that is empty.
@@ -47,6 +55,12 @@ func clip(text string, limit int) string {
 	}
 	return strings.TrimRight(text, " ,:;") + "…"
 }
+
+// uid matches a name that holds a UID, which makes a sentence long and says nothing.
+var uid = regexp.MustCompile(`(?: for)? \S*[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\S*`)
+
+// brief shortens a message for a summary. The evidence has all of it.
+func brief(message string) string { return clip(uid.ReplaceAllString(message, ""), maxGist) }
 
 // label matches the tags in a spec's name, such as [sig-node] or [Conformance].
 var label = regexp.MustCompile(`(?:^|\s)(?:\[[^\]]*\])+`)

@@ -3,6 +3,7 @@ package inspect
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/scalewarden/scalewarden/internal/diagnose"
 	"github.com/scalewarden/scalewarden/internal/formats/clusterloader"
@@ -21,7 +22,7 @@ const (
 func (in *inspection) failedTest(f failure) diagnose.FailedTest {
 	d := in.digest(f.message)
 	t := diagnose.FailedTest{
-		Test: diagnose.Test{Name: in.quote.cut(f.name, maxLineBytes), Location: f.location, Package: f.pkg, File: f.file, Line: f.heading.Number},
+		Test: in.test(f),
 		Gist: d.gist, InSuiteHook: f.inSuiteHook, From: f.from, To: f.to, At: f.at,
 	}
 	if len(d.shown) > 0 {
@@ -48,13 +49,21 @@ func (in *inspection) failedTest(f failure) diagnose.FailedTest {
 			in.found.Clues = append(in.found.Clues, c)
 		case c.Source == "go-crash" && t.Way != diagnose.ByInterruption:
 			t.Way = diagnose.ByCrashing
-		case !quotesValues:
+		case !quotesValues || c.Category.IsCodeFault():
 			t.Wrapped = append(t.Wrapped, c)
 		}
 	}
 	in.addViolations(&t, f)
 	in.addEvents(&t, f)
 	return t
+}
+
+// test returns what names a failure and says where it is.
+func (in *inspection) test(f failure) diagnose.Test {
+	return diagnose.Test{
+		Name: in.quote.cut(f.name, maxLineBytes), Location: in.quote.cut(f.location, maxLineBytes), Package: in.quote.cut(f.pkg, maxLineBytes),
+		File: f.file, Line: f.heading.Number,
+	}
 }
 
 // longest returns the index of the longest of the lines that an excerpt shows.
@@ -96,6 +105,7 @@ func (in *inspection) addViolations(t *diagnose.FailedTest, f failure) {
 }
 
 func violationOf(v clusterloader.Violation) diagnose.Violation {
+	v.Value = rounded(v.Value)
 	out := diagnose.Violation{
 		Measurement: v.Method, Subject: v.Subject, Verb: v.Call.Verb, Resource: v.Call.Resource,
 		Value: v.Value, Threshold: v.Threshold, Samples: v.Count, Description: v.String(),
@@ -104,6 +114,20 @@ func violationOf(v clusterloader.Violation) diagnose.Violation {
 		out.Subject = v.Call.String()
 	}
 	return out
+}
+
+// rounded gives a duration three digits, which is all that a reader compares. Any other value stays.
+func rounded(value string) string {
+	d, err := time.ParseDuration(value)
+	if err != nil {
+		return value
+	}
+	unit := time.Duration(1)
+	for d/unit >= 1000 {
+		unit *= 10
+	}
+	// Rounding up keeps a value that is just over its threshold above it.
+	return ((d + unit - 1) / unit * unit).String()
 }
 
 // addEvents adds the warnings of the pod that a test was about. Where a test

@@ -31,6 +31,8 @@ const (
 	MaxReportBytes = 48 << 20
 	// MaxArchives is the most Sonobuoy tarballs that are read.
 	MaxArchives = 4
+	// MaxTests is the most failed tests that are listed. The others are counted.
+	MaxTests = 300
 
 	maxNotes = 20
 )
@@ -66,6 +68,14 @@ func compile(extra []signature.Signature) (*signature.Set, error) {
 	return set, nil
 }
 
+var hintSet = sync.OnceValues(func() (*signature.Set, error) {
+	hints, err := builtin.Hints()
+	if err != nil {
+		return nil, err
+	}
+	return signature.Compile(hints)
+})
+
 func (o Options) signatureSet() (*signature.Set, error) {
 	if len(o.Signatures) == 0 {
 		return builtinSet()
@@ -77,6 +87,7 @@ func (o Options) signatureSet() (*signature.Set, error) {
 type inspection struct {
 	opts  Options
 	set   *signature.Set
+	hints *signature.Set
 	quote quoter
 	run   *artifacts.Run
 	// files are the run's files, sorted.
@@ -97,7 +108,11 @@ type inspection struct {
 
 func newInspection(run *artifacts.Run, opts Options) (*inspection, error) {
 	set, err := opts.signatureSet()
-	return &inspection{opts: opts, set: set, quote: quoter{opts.Redactor}, run: run, facts: map[string]string{}}, err
+	if err != nil {
+		return nil, err
+	}
+	hints, err := hintSet()
+	return &inspection{opts: opts, set: set, hints: hints, quote: quoter{opts.Redactor}, run: run, facts: map[string]string{}}, err
 }
 
 // Run diagnoses a run. A damaged or oversized file costs only its own content,
@@ -144,6 +159,7 @@ func (in *inspection) conclude(ctx context.Context) *diagnose.Diagnosis {
 	run := &in.found.Run
 	run.Project = cmp.Or(in.facts["project"], run.Project)
 	run.BoskosType = cmp.Or(in.facts["boskosType"], run.BoskosType)
+	run.Leased = in.opts.Known.Leased || run.BoskosType != "" || in.facts["leased"] != ""
 	if in.opts.HealthyErrors != nil && run.Result != diagnose.Success {
 		in.found.Healthy = in.opts.HealthyErrors(ctx, *run)
 	}

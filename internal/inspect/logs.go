@@ -205,10 +205,15 @@ func (in *inspection) addSuspects(l *scannedLog) {
 	var suspects []diagnose.Suspect
 	for _, e := range rank.Excerpts(lines, maxSuspects) {
 		line := in.quote.message(logline.Clip(e.Focus.Text))
-		suspects = append(suspects, diagnose.Suspect{
+		suspect := diagnose.Suspect{
 			Evidence: in.quote.excerpt(l.source, plain(e.Lines), e.Focus.Number-e.Lines[0].Number, ""),
 			Line:     line, Key: diagnose.ErrorKey(line),
-		})
+		}
+		if hints := in.hints.Match(line); len(hints) > 0 {
+			s := hints[0].Signature
+			suspect.Hint = &diagnose.Clue{Source: s.ID, Category: s.Category, Summary: s.Summary}
+		}
+		suspects = append(suspects, suspect)
 	}
 	// The log of a container or a step that failed says more than the others.
 	if l.failed > 0 {

@@ -23,6 +23,9 @@ var (
 	// stackStart matches the line on which a stack trace or a progress report begins.
 	stackStart = regexp.MustCompile(`^(?:goroutine \d+ \[|\[signal |Full Stack Trace|Here's a stack trace|This is the Progress Report|(?:Read|Write) at 0x|at [\w$.<>]+\()`)
 
+	// unfinished matches a line whose thought goes on in the next.
+	unfinished = regexp.MustCompile(`(?:[:,>]|^Expected|^(?:not )?to .*)$`)
+
 	compares = regexp.MustCompile(`(?m)^\s*(?:not )?to (?:equal|contain|match|have (?:len|key|prefix|suffix|field)|consist|be (?:true|false|[<>=~]|empty|equiv|ident))|` +
 		`to be comparable|Not equal|does not contain|(?i:\b(?:want(?:ed)?|expected)\b.*\bgot\b|\bgot\b.*\b(?:want(?:ed)?|expected)\b)|\(-\w+,? \+\w+\)|Should be (?:true|false)|AssertionError`)
 	retried = regexp.MustCompile(`Timed out after \d`)
@@ -63,9 +66,34 @@ func (in *inspection) digest(message logline.Lines) digest {
 	if len(words) == 0 && len(prose) > 0 {
 		words = []string{wordsOf(prose[0].Text)}
 	}
-	d.gist = in.quote.cut(strings.Join(strings.Fields(strings.Join(words, " ")), " "), maxGistBytes)
+	d.gist = in.quote.cut(joinLines(words), maxGistBytes)
 	d.shown = d.shown.Trim()
 	return d
+}
+
+// joinLines makes one line of a message's first lines. It stops at the end of a
+// thought once there is enough to go by, since details vary more than openings.
+func joinLines(lines []string) string {
+	const enough = 90
+	var b strings.Builder
+	for i, line := range lines {
+		line = strings.Join(strings.Fields(line), " ")
+		if i > 0 {
+			goesOn := unfinished.MatchString(lines[i-1]) || strings.HasPrefix(line, "to ") || strings.HasPrefix(line, "not to ") || strings.HasPrefix(line, "(")
+			switch {
+			case goesOn:
+				b.WriteString(" ")
+			case b.Len() >= enough || strings.HasPrefix(line, "panic: ") || strings.Contains(line, lines[i-1]):
+				return b.String()
+			case strings.HasSuffix(lines[i-1], "."):
+				b.WriteString(" ")
+			default:
+				b.WriteString("; ")
+			}
+		}
+		b.WriteString(line)
+	}
+	return b.String()
 }
 
 func wordsOf(line string) string {
@@ -82,8 +110,13 @@ func describeChanges(changes []diff.Change, telling logline.Lines, words []strin
 	var keys []string
 	for _, c := range changes {
 		changed = append(changed, c.Lines...)
-		if c.Key != "" && !slices.Contains(keys, c.Key) {
-			keys = append(keys, c.Key)
+		// Of Kind/namespace/name only the kind is the same in the next run.
+		key := c.Key
+		if kind, rest, _ := strings.Cut(key, "/"); strings.Contains(rest, "/") {
+			key = kind
+		}
+		if key != "" && !slices.Contains(keys, key) {
+			keys = append(keys, key)
 		}
 	}
 	head := 1

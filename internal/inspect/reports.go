@@ -66,7 +66,7 @@ func (in *inspection) addReport(src source, report junit.Report) {
 	}
 	for _, s := range runner[:min(len(runner), steps.MaxSteps)] {
 		step := diagnose.Step{
-			Name: s.Name, Phase: diagnose.Phase(s.Phase), ClearsPrevious: s.ClearsPrevious, Finished: true, Failed: s.Failed,
+			Name: in.quote.cut(s.Name, maxLineBytes), Phase: diagnose.Phase(s.Phase), ClearsPrevious: s.ClearsPrevious, Finished: true, Failed: s.Failed,
 			Interrupted: strings.Contains(s.Message.String(), "(interrupted)"),
 		}
 		if s.Failed {

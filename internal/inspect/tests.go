@@ -15,9 +15,6 @@ import (
 	"github.com/scalewarden/scalewarden/internal/formats/logline"
 )
 
-// maxExplained is the most failed tests whose messages are read. The others count by name.
-const maxExplained = 300
-
 // A failure is a failed test as one of the run's files reports it.
 type failure struct {
 	source
@@ -114,7 +111,7 @@ func (in *inspection) addLoggedTests(l *scannedLog) {
 	suites := l.ginkgo.Suites()
 	for _, s := range suites {
 		for _, f := range s.Flakes {
-			in.tests.loggedFlaky = append(in.tests.loggedFlaky, diagnose.Test{Name: f.Name, Location: f.Location, File: l.file, Line: f.Heading.Number})
+			in.tests.loggedFlaky = append(in.tests.loggedFlaky, in.test(failure{source: l.source, name: f.Name, location: f.Location, heading: f.Heading}))
 		}
 	}
 	if n := len(suites); n > 0 && len(found) == 0 && suites[n-1].Result.Number > 0 && !suites[n-1].Succeeded {
@@ -189,12 +186,8 @@ func (in *inspection) settleTests() (flaky []diagnose.Test, fromLog bool) {
 	reported := clusterloader.WithoutOverall(report.Failed())
 
 	var failures []failure
-	for i, c := range reported {
-		f := failure{name: c.Name, pkg: c.Class}
-		if i < maxExplained {
-			f = joined(in.reportedFailure(c), logged)
-		}
-		failures = append(failures, f)
+	for _, c := range reported[:min(len(reported), MaxTests)] {
+		failures = append(failures, joined(in.reportedFailure(c), logged))
 	}
 	for _, f := range logged {
 		if len(reported) == 0 || f.name == "" && !f.byLoader {
@@ -203,7 +196,8 @@ func (in *inspection) settleTests() (flaky []diagnose.Test, fromLog bool) {
 	}
 	// JUnit files are in no order of time. What the log does not place goes last.
 	slices.SortStableFunc(failures, func(a, b failure) int { return cmp.Compare(uint(a.to-1), uint(b.to-1)) })
-	for _, f := range failures {
+	in.found.MoreFailures = max(0, len(reported)-MaxTests) + max(0, len(failures)-MaxTests)
+	for _, f := range failures[:min(len(failures), MaxTests)] {
 		in.found.Failures = append(in.found.Failures, in.failedTest(f))
 	}
 	in.found.Signs.ReportsPassed = len(passed) > 0 && len(reported) == 0 && !in.tests.damaged
@@ -211,8 +205,8 @@ func (in *inspection) settleTests() (flaky []diagnose.Test, fromLog bool) {
 	flaky = in.tests.loggedFlaky
 	if retried := report.Flaky(); len(retried) > 0 {
 		flaky = nil
-		for _, c := range retried[:min(len(retried), maxExplained)] {
-			flaky = append(flaky, diagnose.Test{Name: c.Name, Package: c.Class, File: in.tests.sourceOf(c).file, Line: c.Line})
+		for _, c := range retried[:min(len(retried), MaxTests)] {
+			flaky = append(flaky, in.test(failure{source: in.tests.sourceOf(c), name: c.Name, pkg: c.Class, heading: logline.Line{Number: c.Line}}))
 		}
 	}
 	return flaky, len(reported) == 0

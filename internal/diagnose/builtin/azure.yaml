@@ -40,13 +40,21 @@
   category: credentials
   match:
     - '(?P<detail>AADSTS\d+)'
-    - '(?P<detail>\w+Credential(?::| authentication) failed)'
     - '(?P<detail>(?:Expired|Invalid)AuthenticationToken)'
     - 'Please run \Waz login\W to setup account'
   summary: 'Azure refused the job''s credentials: ${detail}'
   examples:
     match: ["AADSTS7000222: The provided client secret keys for app '0000' are expired."]
     noMatch: ['+ az login --service-principal']
+
+- id: azure-no-token
+  category: credentials
+  generic: true
+  match: ['(?P<detail>\w+Credential(?::| authentication) failed)']
+  summary: 'The job could not sign in to Azure: ${detail}'
+  examples:
+    match: ['DefaultAzureCredential: failed to acquire a token.']
+    noMatch: ['Using DefaultAzureCredential']
 
 - id: azure-permission
   category: credentials

@@ -52,6 +52,7 @@
     - 'Update of (?P<project>[\w.-]+) failed with .*(?:401|409|[oO]wner)'
     - 'exceeded number of retries for lease \W{0,2}(?P<project>[\w.-]+)'
     - 'owner mismatch request by'
+    - 'reached timeout, stopping heartbeats for resource \W{0,2}(?P<project>[\w.-]+)'
   summary: The job lost its Boskos lease[[ on ${project}]] while it ran
   advice: Boskos takes a project back when its heartbeats stop, and the janitor then deletes what is in it. Check whether Boskos was down.
   examples:
@@ -87,7 +88,7 @@
 - id: boskos-lease
   role: fact
   match:
-    - 'Got (?:project|aws account|account|resource) (?P<project>[\w.-]+) from [bB]oskos'
+    - '(?P<leased>Got) (?:project|aws account|account|resource) (?P<project>[\w.-]+) from [bB]oskos'
     - 'will acquire (?:project|resource) type (?P<boskosType>[\w-]+) from boskos'
     - 'Acquired \d+ lease\(s\) for \W?(?P<boskosType>[\w-]+)\W*\[(?P<project>[\w.-]+)'
   examples:

@@ -82,6 +82,7 @@
     - '^failed: \([\dhms.]+\) \S+ (?P<test>".+")'
     - 'Test Failed! suite=.*testCase=(?P<test>.+)'
     - '^Tests run: .*Failures: [1-9]'
+    - '^FAILURE after [\d.]+s: (?P<test>.+)'
   unless: ['# (?:TODO|SKIP)']
   summary: 'A test failed: ${test}'
   examples:
@@ -159,7 +160,7 @@
 
 - id: test-passed
   role: recovery
-  match: ['--- PASS: ', '• \[(?:SLOW TEST|\d)']
+  match: ['--- PASS: ', '• \[(?:SLOW TEST|\d)', 'SUCCESS! -- ']
   examples:
     match: ['--- PASS: TestList (0.01s)', '• [12.345 seconds]']
     noMatch: ['• [FAILED] [12.345 seconds]']

@@ -11,28 +11,34 @@ import (
 	"github.com/scalewarden/scalewarden/internal/signature"
 )
 
-//go:embed *.yaml
+//go:embed *.yaml hints/*.yaml
 var files embed.FS
 
 // Signatures returns the built-in signatures. The caller must not change them.
-func Signatures() ([]signature.Signature, error) { return load() }
+func Signatures() ([]signature.Signature, error) { return signatures() }
 
-var load = sync.OnceValues(func() ([]signature.Signature, error) {
-	entries, err := fs.ReadDir(files, ".")
+// Hints returns signatures that are too loose to search a log for. They suggest
+// a category for a line that is already known to be the likeliest cause.
+func Hints() ([]signature.Signature, error) { return load("hints/*.yaml") }
+
+var signatures = sync.OnceValues(func() ([]signature.Signature, error) { return load("*.yaml") })
+
+func load(glob string) ([]signature.Signature, error) {
+	names, err := fs.Glob(files, glob)
 	if err != nil {
 		return nil, fmt.Errorf("listing the built-in signatures: %w", err)
 	}
 	var all []signature.Signature
-	for _, entry := range entries {
-		data, err := files.ReadFile(entry.Name())
+	for _, name := range names {
+		data, err := files.ReadFile(name)
 		if err != nil {
 			return nil, fmt.Errorf("reading the built-in signatures: %w", err)
 		}
-		list, err := signature.Parse(entry.Name(), data)
+		list, err := signature.Parse(name, data)
 		if err != nil {
 			return nil, err
 		}
 		all = append(all, list...)
 	}
 	return all, nil
-})
+}

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/scalewarden/scalewarden/internal/signature"
@@ -17,7 +18,11 @@ func all(t *testing.T) []signature.Signature {
 
 func TestEverySignatureMeetsItsExamples(t *testing.T) {
 	seen := map[string]bool{}
-	for _, s := range all(t) {
+	hints, err := Hints()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, s := range slices.Concat(all(t), hints) {
 		if err := s.Validate(); err != nil {
 			t.Error(err)
 		}

@@ -27,7 +27,7 @@
   category: ci-pod
   match:
     - '(?:pod pending for more than|didn.t start running within|pod has not been scheduled in|containers have not started in) .*?(?P<detail>\d+/\d+ nodes are available[^.]*)'
-    - '^\* .*default-scheduler:? (?P<detail>0/\d+ nodes are available[^.]*)'
+    - '^\s*\* .*: (?P<detail>0/\d+ nodes are available[^.]*)'
   summary: 'A CI pod was never scheduled: ${detail}'
   advice: The build cluster had no node with room for the pod. If this repeats, check the step's requests and node selectors.
   examples:

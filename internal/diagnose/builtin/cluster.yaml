@@ -52,7 +52,9 @@
   category: environment-lost
   match:
     - 'Condition Ready of node (?P<host>\S+) is false(?: instead of true|, but Node is tainted)'
-    - 'Not ready nodes: \W*(?P<host>[\w.-]+)'
+    - 'Not ready nodes: \W*(?P<host>[a-z][\w.-]+)?'
+    - 'All nodes should be ready after test'
+    - 'No (?:SSH tunnels currently open|agent available)'
     - 'Kubelet stopped posting node status'
     - 'NodeNotReady: Node is not ready'
   unless: ['Node Info: ']
@@ -134,6 +136,18 @@
     match: ['clusterloader.go:241] Error while setting up prometheus stack: timed out waiting for the condition']
     noMatch: ['prometheus.go:121] Setting up prometheus stack']
 
+- id: e2e-slo
+  category: slo-violation
+  match:
+    - '(?P<detail>[tT]here should be no high-latency requests)'
+    - '(?P<detail>too high (?:pod startup )?latency \d+th percentile[^"]*)'
+    - '(?P<detail>Containers exceeding resource constraints)'
+    - '(?P<detail>(?:CPU|Memory) usage exceeding limits)'
+  summary: 'An SLO was broken: ${detail}'
+  examples:
+    match: ['too high pod startup latency 99th percentile: 5.9s']
+    noMatch: ['Top latency metric: {Resource:pods Verb:LIST}']
+
 - id: clusterloader-config
   category: build
   match: ['\] (?:Test compilation failed|Parsing flags error|Error while reading test suite): (?P<detail>.+)']
@@ -151,7 +165,7 @@
 
 - id: sonobuoy-plugin-timeout
   category: results-missing
-  match: ['timed out waiting for plugins', '[tT]imeout waiting for plugin', 'Plugin timeout while waiting for results']
+  match: ['timed out waiting for plugins', '[tT]imeout waiting for (?:plugin|results)', 'Plugin timeout while waiting for results']
   summary: Sonobuoy's aggregator gave up waiting for a plugin's results
   advice: Read the plugin pod's log to see whether it hung or exited without handing in its results.
   examples:

@@ -124,6 +124,7 @@
     - '\(gcloud\.[\w.-]+\) .*(?:PERMISSION_DENIED|does not have permission|code=403, message=Required)'
     - 'AccessDeniedException: 403'
     - 'Request had insufficient authentication scopes'
+    - 'Error while connecting \[4033'
     - 'googleapi: Error 403: .*(?:forbidden|insufficientPermissions|does not have permission)'
   summary: GCP denied the job's service account access
   examples:
@@ -153,6 +154,15 @@
       - " - The resource 'projects/p/global/networks/e2e' already exists"
       - 'ResponseError: code=409, message=Already exists: projects/p/zones/us-east1-b/clusters/e2e.'
     noMatch: ['namespaces "e2e" already exists']
+
+- id: gcp-template-exists
+  category: leaked-resources
+  transient: true
+  match: ['Instance template (?P<leftover>[\w-]+) already exists; deleting', 'Failed to delete existing instance template']
+  summary: The instance template[[ ${leftover}]] of an earlier run could not be replaced
+  examples:
+    match: ['Failed to delete existing instance template']
+    noMatch: ['Attempt 1 to create e2e-minion-template']
 
 - id: gcp-network-left
   category: teardown

@@ -83,7 +83,7 @@
 - id: docker-unavailable
   category: ci-pod
   transient: true
-  match: ['Cannot connect to the Docker daemon at']
+  match: ['Cannot connect to the Docker daemon']
   summary: The Docker daemon in the job's pod is not running
   examples:
     match: ['Cannot connect to the Docker daemon at unix:///var/run/docker.sock. Is the docker daemon running?']
