@@ -66,8 +66,8 @@ func New(opts Options) *Diagnoser {
 // Request says how to diagnose one run, and for whom.
 type Request struct {
 	Inspect inspect.Options
-	// Known is what the caller knows of the run, from its ProwJob. It fills in
-	// for records that are missing or stale.
+	// Known is what the caller knows of the run, from its ProwJob. It becomes
+	// Inspect.Known for that run alone, while Inspect serves for others too.
 	Known diagnose.Run
 	// Audience is the repository in which the answer is posted, and whose issues
 	// are searched. No other run is named unless its readers may see that run.
@@ -129,10 +129,11 @@ func (x *Diagnoser) Record(ctx context.Context, run *artifacts.Run, req Request)
 func (x *Diagnoser) inspect(ctx context.Context, run *artifacts.Run, req Request) (*diagnose.Diagnosis, *history.Green, error) {
 	var green *history.Green
 	opts := req.Inspect
+	opts.Known = req.Known
 	if x.opts.Index != nil {
 		opts.HealthyErrors = func(ctx context.Context, run diagnose.Run) []string {
 			var err error
-			if green, err = x.opts.Index.LastGreen(ctx, complete(run, req.Known)); err != nil {
+			if green, err = x.opts.Index.LastGreen(ctx, run); err != nil {
 				x.opts.Log.Error(err, "Going on without the last green run", "job", run.Job)
 			}
 			if green == nil {
@@ -142,31 +143,7 @@ func (x *Diagnoser) inspect(ctx context.Context, run *artifacts.Run, req Request
 		}
 	}
 	d, err := inspect.Run(ctx, run, opts)
-	if err != nil {
-		return nil, nil, err
-	}
-	d.Run = complete(d.Run, req.Known)
-	return d, green, nil
-}
-
-// complete fills in what a run's records leave out. A run is hidden if either says so.
-func complete(run, known diagnose.Run) diagnose.Run {
-	fill := func(field *string, value string) { *field = cmp.Or(*field, value) }
-	fill(&run.Job, known.Job)
-	fill(&run.Type, known.Type)
-	fill(&run.Author, known.Author)
-	fill(&run.HeadSHA, known.HeadSHA)
-	fill(&run.BaseBranch, known.BaseBranch)
-	fill(&run.BaseSHA, known.BaseSHA)
-	fill(&run.RerunCommand, known.RerunCommand)
-	fill(&run.URL, known.URL)
-	fill(&run.Queue, known.Queue)
-	fill(&run.Project, known.Project)
-	fill(&run.BoskosType, known.BoskosType)
-	run.BuildID, run.Repo, run.PR = cmp.Or(run.BuildID, known.BuildID), cmp.Or(run.Repo, known.Repo), cmp.Or(run.PR, known.PR)
-	run.Started, run.Finished = cmp.Or(run.Started, known.Started), cmp.Or(run.Finished, known.Finished)
-	run.Result, run.Hidden = cmp.Or(run.Result, known.Result), run.Hidden || known.Hidden
-	return run
+	return d, green, err
 }
 
 // Relate adds the verdict, the related runs and the known issue to a diagnosis

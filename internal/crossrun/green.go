@@ -92,7 +92,7 @@ func figures(d *diagnose.Diagnosis, green []diagnose.Measurement) []diagnose.Fig
 // measures reports whether the named figure is what a violation is about.
 func measures(name string, v diagnose.Violation) bool {
 	if v.Verb != "" {
-		return strings.Contains(name+" ", v.Verb+" "+v.Resource+" ")
+		return strings.Contains(name, v.Subject)
 	}
 	return v.Measurement != "" && strings.Contains(name, v.Measurement)
 }

@@ -28,7 +28,7 @@ func (x *Diagnoser) CompareWithIssue(ctx context.Context, d *diagnose.Diagnosis,
 	case issues.SameCause:
 		d.OnIssue, d.KnownIssue = "This is the failure that the issue describes.", nil
 	case issues.SameTest:
-		d.OnIssue = "The issue names this test, but does not quote this cause."
+		d.OnIssue = "This may not be the failure that the issue describes: the test is the same, but the issue does not quote this error."
 	case issues.Unrelated:
 		d.OnIssue = "The issue does not describe this failure."
 	}

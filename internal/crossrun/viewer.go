@@ -32,8 +32,8 @@ func (v *viewer) sees(ctx context.Context, run diagnose.Run) bool {
 		return v.subject.Hidden && run.Job == v.subject.Job && run.Repo.Is(v.subject.Repo)
 	case v.audience.IsZero() || run.Repo.Is(v.audience):
 		return true
-	case run.Type == "":
-		// Without its ProwJob, nothing shows that it is not hidden.
+	case run.Type == "" || run.PR != 0 && run.Author == "":
+		// These come from its ProwJob, without which nothing shows that it is not hidden.
 		return false
 	case run.Repo.IsZero():
 		return true

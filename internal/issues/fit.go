@@ -30,6 +30,9 @@ const (
 	// Fewer than minQuoteWords could be in any issue.
 	quoteWords    = 10
 	minQuoteWords = 3
+	// quoteSpread is how many words a quotation may cover. A diagnosis leaves
+	// out lines of a message that a person would paste along with the rest.
+	quoteSpread = 30
 )
 
 // FitOf says how much of d's failure text is about. A fingerprint, which the
@@ -43,7 +46,7 @@ func FitOf(d *diagnose.Diagnosis, text string) Fit {
 		return Unrelated
 	}
 	quote := stableWords(d.Message)
-	if d.Specific && len(quote) >= minQuoteWords && contains(stableWords(text), quote[:min(len(quote), quoteWords)]) {
+	if d.Specific && len(quote) >= minQuoteWords && quotes(stableWords(text), quote[:min(len(quote), quoteWords)]) {
 		return SameCause
 	}
 	if len(phrase) > 0 {
@@ -83,6 +86,26 @@ func stableWords(s string) []string {
 		}
 	}
 	return stable
+}
+
+// quotes reports whether text has the first words of quote in a row, and the
+// others soon after them, in order.
+func quotes(text, quote []string) bool {
+	for i := 0; i+len(quote) <= len(text); i++ {
+		if !slices.Equal(text[i:i+minQuoteWords], quote[:minQuoteWords]) {
+			continue
+		}
+		rest := quote
+		for _, word := range text[i:min(len(text), i+quoteSpread)] {
+			if len(rest) > 0 && word == rest[0] {
+				rest = rest[1:]
+			}
+		}
+		if len(rest) == 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func contains(text, phrase []string) bool {

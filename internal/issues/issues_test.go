@@ -45,6 +45,8 @@ func TestFitOf(t *testing.T) {
 	}{
 		"the test and the cause, with other names": {text: sameCause, want: SameCause},
 		"wrapped and in another case":              {text: strings.ToUpper(strings.ReplaceAll(sameCause, " ", "\r\n")), want: SameCause},
+		"with a line in between":                   {text: strings.Replace(sameCause, "errored:", "errored:\n  at prober.go:80, see below\n", 1), want: SameCause},
+		"the same start, and another end":          {text: strings.Replace(sameCause, "missing probe handler", "no such container", 1), want: SameTest},
 		"the fingerprint":                          {text: "Fingerprint: `5ca1ab1e00000001`", want: SameCause},
 		"the test for another reason":              {text: testName + ": Liveness probe failed: timeout", want: SameTest},
 		"the cause in another test":                {text: strings.Replace(sameCause, "restart", "ignore", 1), want: Unrelated},

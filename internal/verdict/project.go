@@ -90,7 +90,7 @@ func collisionGround(d *diagnose.Diagnosis, c *diagnose.Collision) diagnose.Grou
 	case c.At.IsZero():
 		text = fmt.Sprintf("%s used the same project, %s, during this run, and may be the cause.", who, code(c.Project))
 	case other.Started.After(d.Run.Started):
-		text = fmt.Sprintf("%s started in the same project, %s, %s before the first error, which makes it the likely cause.",
+		text = fmt.Sprintf("%s started in the same project, %s, %s before the first error, and is the likely cause.",
 			name(other, d.Run), code(c.Project), span(c.At.Sub(other.Started)))
 	default:
 		text = fmt.Sprintf("%s used the same project, %s, at the time, and may be the cause.", who, code(c.Project))
@@ -104,7 +104,8 @@ func leak(d *diagnose.Diagnosis, runs []diagnose.Record) *diagnose.Leak {
 	switch {
 	case d.Run.BoskosType != "":
 		l.Janitor = diagnose.JanitorCovers
-	case d.Run.Project != "":
+	case d.Run.Project != "" || d.Run.Type != "":
+		// The spec was read or the log names the project, and neither shows a lease.
 		l.Janitor = diagnose.JanitorAbsent
 	}
 	switch {

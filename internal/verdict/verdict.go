@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/scalewarden/scalewarden/internal/diagnose"
 )
@@ -71,8 +72,13 @@ func Decide(f Facts) Result {
 	}
 	var deciding diagnose.Ground
 	res.Verdict, deciding = j.decide()
-	for _, g := range append([]diagnose.Ground{deciding}, j.grounds()...) {
-		if g.Text != "" && !slices.Contains(res.Grounds, g) {
+	lead := deciding
+	if aside := j.aside(); aside != "" && aside != deciding.Text {
+		lead.Text += " " + aside
+	}
+	res.Grounds = []diagnose.Ground{lead}
+	for _, g := range j.grounds() {
+		if !strings.Contains(lead.Text, g.Text) {
 			res.Grounds = append(res.Grounds, g)
 		}
 	}
@@ -213,6 +219,15 @@ func (j judge) withinReach() bool {
 	}
 }
 
+// aside returns what a reader must hear along with the deciding ground, or "".
+func (j judge) aside() string {
+	if j.d.Run.PR != 0 && len(j.past.witnesses) == 0 && len(j.past.otherReason) > 0 {
+		// Whoever looks the test up will find those failures, and take this for one of them.
+		return "The test has also failed in other runs, but for another reason."
+	}
+	return j.Changes.ground().Text
+}
+
 // grounds returns all else that is worth knowing. Some may be empty.
 func (j judge) grounds() []diagnose.Ground {
 	if j.d.Category.IsInfrastructure() {
@@ -264,7 +279,7 @@ func (j judge) advise(res *Result) {
 		res.RetestCanHelp = true
 	case j.collision != nil && j.collision.Project != "":
 		res.RetestCanHelp = true
-		res.Advice = fmt.Sprintf("Run it again once nothing else uses %s. Jobs that share a project need one queue.", code(j.collision.Project))
+		res.Advice = fmt.Sprintf("Wait until nothing else uses %s, and ask the job's owners to put its users in one queue.", code(j.collision.Project))
 	}
 }
 

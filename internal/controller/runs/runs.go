@@ -120,6 +120,9 @@ func (s *Source) Facts(j *prow.Job) diagnose.Run {
 	}
 	if len(j.Usage.BoskosTypes) > 0 {
 		run.BoskosType = j.Usage.BoskosTypes[0]
+	} else if pool, ok := j.Member().Pool(s.Config()); ok && run.Project == "" {
+		// A script may hide the type that the operator knows.
+		run.BoskosType = pool.BoskosType
 	}
 	return run
 }

@@ -120,6 +120,9 @@ func (c *Controller) create(ctx context.Context, periodic config.Periodic, d *di
 	s := state{Job: d.Run.Job}
 	s.add(d, opts.Redactor)
 	title := inert.Line(opts.Redactor.Cut(s.Job, 200)) + " is failing"
+	if !d.Failed() {
+		title += " to tear down"
+	}
 	_, err := c.GitHub.CreateIssue(ctx, periodic.IssueRepo, title, s.marker()+"\n"+render("issue", s, d, opts), periodic.Labels)
 	return err
 }

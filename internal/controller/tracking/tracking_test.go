@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -96,6 +97,9 @@ func failing(message string) func(fakebucket.Run) fakebucket.Run {
 	return func(r fakebucket.Run) fakebucket.Run { return r.Failing(message) }
 }
 
+// othersWords matches a rendered diagnosis and a fingerprint, which other packages test.
+var othersWords = regexp.MustCompile("(?s)\\[`ci-scale`\\]\\(\\S+\\): .*?</details>|\\b[0-9a-f]{16}\\b")
+
 func TestAnIssueFollowsItsJob(t *testing.T) {
 	w := start(t)
 	c := New(Options{Source: w.Source, Diagnoser: w.Diagnoser, GitHub: w.Client})
@@ -115,7 +119,7 @@ func TestAnIssueFollowsItsJob(t *testing.T) {
 	for _, comment := range w.GitHub.Comments(ident.Thread{Repo: fakebucket.Repo, Number: issue.Number}) {
 		text += "\n---\n" + comment.Body
 	}
-	golden.Check(t, "testdata/issue.md", text)
+	golden.Check(t, "testdata/issue.md", othersWords.ReplaceAllString(text, "…"))
 }
 
 var errCrash = errors.New("the process died")

@@ -81,12 +81,12 @@ func (w *world) expect(want ...fakegithub.Action) {
 	}
 }
 
-// checkWarning compares the comment, less its markers, with a golden file.
+// checkWarning compares the comment, less its markers and its quote, with a golden file.
 func (w *world) checkWarning(file string) {
 	w.Helper()
 	var text strings.Builder
 	for line := range strings.Lines(w.GitHub.Comments(w.pr)[0].Body) {
-		if !strings.HasPrefix(line, "<!--") {
+		if !strings.HasPrefix(line, "<!--") && !strings.HasPrefix(line, "    ") {
 			text.WriteString(line)
 		}
 	}

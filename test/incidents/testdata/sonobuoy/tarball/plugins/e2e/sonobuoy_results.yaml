@@ -1,0 +1,2 @@
+name: e2e
+status: unknown
