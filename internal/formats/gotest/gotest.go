@@ -76,6 +76,7 @@ type entry struct {
 var (
 	logEntry     = regexp.MustCompile(`^\s+([\w./@+-]+\.go:\d+):(?: |$)`)
 	compileError = regexp.MustCompile(`^(?:vet: )?(\S+\.go:\d+):\d+: `)
+	gomegaStart  = regexp.MustCompile(`^\s+(?:Expected\b|Unexpected error:|Timed out after |Failed after )`)
 	frame        = regexp.MustCompile(`^\s+(\S+\.go:\d+)(?: \+0x[0-9a-f]+)?$`)
 	runtimeFile  = regexp.MustCompile(`(?:^|/src/)(?:runtime|testing|reflect|sync|internal/\w+|time)/[\w/]+\.go:|_testmain\.go`)
 )
@@ -174,15 +175,27 @@ func (e *entry) weight() weight {
 		return crash
 	case slices.ContainsFunc(e.lines[:min(2, len(e.lines))], func(l logline.Line) bool { return strings.Contains(l.Text, "Error Trace:") }):
 		return assertion
+	case e.fromGomega():
+		return assertion
 	case complains(e.lines):
 		return complaint
 	}
 	return chatter
 }
 
+// fromGomega reports whether the entry is a failure of Gomega without Ginkgo,
+// which puts nothing after its location and a failure's words on the next lines.
+func (e *entry) fromGomega() bool {
+	return len(e.lines) > 1 && strings.HasSuffix(strings.TrimSpace(e.lines[0].Text), e.location+":") &&
+		slices.ContainsFunc(e.lines[1:min(4, len(e.lines))], func(l logline.Line) bool { return gomegaStart.MatchString(l.Text) })
+}
+
 // message returns the entry's lines from the first that says something.
-// Testify begins with a bare location and a stack.
+// Testify begins with a bare location and a stack, and Gomega with a bare location.
 func (e *entry) message() logline.Lines {
+	if e.fromGomega() {
+		return e.lines[1:].Trim()
+	}
 	if e.weight() == assertion {
 		for i, l := range e.lines {
 			if strings.HasPrefix(strings.TrimSpace(l.Text), "Error:") {

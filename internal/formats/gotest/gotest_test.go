@@ -88,6 +88,7 @@ func TestFailures(t *testing.T) {
 		"an error leads to a panic":   {"--- FAIL: TestA (0.00s)\n    a_test.go:5: cannot open\npanic: nil\n", []string{".|TestA|panicked|.|a_test.go:5: cannot open"}},
 		"a goroutine panics":          {"=== RUN   TestA\npanic: boom\n\ngoroutine 9 [running]:\nshop.add()\n\t/src/shop/a.go:3 +0x1\nFAIL\tshop/a\t0.1s\n", []string{"a|TestA|panicked|a.go:3|panic: boom"}},
 		"a Ginkgo suite":              {"=== RUN   TestA\npanic: in a pod's log\nFAIL! -- 1 Failed\n--- FAIL: TestA (9.00s)\n", []string{".|TestA|failed|.|"}},
+		"Gomega":                      {"--- FAIL: TestA (0.00s)\n    a_test.go:4: failed to get a pen\n    a_test.go:5: \n        Timed out after 1s.\n", []string{".|TestA|failed|a_test.go:5|Timed out after 1s."}},
 		"another program panics":      {"panic: boom\n\ngoroutine 1 [running]:\n", nil},
 		"gotestsum repeats it":        {failA + "=== Failed\n=== FAIL: a TestA (0.00s)\n    a_test.go:5: no pen\n", []string{wantA}},
 		"gotestsum alone":             {"=== FAIL: a TestA (0.00s)\n    a_test.go:5: no pen\n\n=== FAIL: b TestA (0.00s)\n    b_test.go:6: no ink\n", []string{wantA, "b|TestA|failed|b_test.go:6|no ink"}},

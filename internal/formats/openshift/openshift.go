@@ -101,8 +101,9 @@ func (g *Log) follow(l logline.Line, text string) {
 			return
 		}
 	case afterVerdict:
-		if n := len(g.failures); g.failures[n-1].Heading.Number == l.Number-1 && strings.HasPrefix(text, "Message: ") {
-			g.failures[n-1].Message = logline.Lines{}.Add(l)
+		message, ok := strings.CutPrefix(text, "Message: ")
+		if last := &g.failures[len(g.failures)-1]; ok && last.Heading.Number == l.Number-1 {
+			last.Message = logline.Lines{}.Add(logline.Line{Number: l.Number, Text: message})
 		}
 	}
 	g.state = idle

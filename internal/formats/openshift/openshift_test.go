@@ -40,7 +40,7 @@ func TestFailures(t *testing.T) {
 		"a flake and a failure": {run, []string{route}},
 		"printed twice":         {run + run, []string{route}},
 		"blocking":              {"Blocking test failures:\n\n\t* [a] one\n\t* [a] two\n\n[INFO] done\n", []string{"3|[a] one||", "4|[a] two||"}},
-		"the aggregator":        {"Test Failed! suite=[root], testCase=[a] one\nMessage: Passed 4 times\n", []string{"1|[a] one||Message: Passed 4 times"}},
+		"the aggregator":        {"Test Failed! suite=[root], testCase=[a] one\nMessage: Passed 4 times\n", []string{"1|[a] one||Passed 4 times"}},
 		"another tool's list":   {"Failing tests:\nCartTest.adds\n", nil},
 	} {
 		t.Run(name, func(t *testing.T) {
