@@ -55,10 +55,12 @@ type Candidate struct {
 	Patterns []int
 }
 
-// NewFilter returns a Filter for the patterns. One that is not Filterable is never a candidate.
-func NewFilter(patterns []*Pattern) *Filter {
+// NewFilter returns a Filter for the patterns. One that is not Filterable is never a
+// candidate. The sample, which may be nil, is text like that to be searched: the Filter
+// then looks for what is rare there. It changes the speed, and never what can match.
+func NewFilter(patterns []*Pattern, sample []byte) *Filter {
 	f := &Filter{}
-	long, short := chooseGrams(patterns)
+	long, short := chooseGrams(patterns, sample)
 	for _, g := range long {
 		slot := longSlot(g.value)
 		f.maybeLong[slot/32] |= 1 << (slot % 32)
@@ -91,9 +93,10 @@ func (f *Filter) Candidates(text []byte) iter.Seq[Candidate] {
 			return len(line.Patterns) == 0 || yield(line)
 		}
 		for at, table := range f.suspects(text) {
-			grams := table.bucket(gramValue(text[at:]))
+			value := gramValue(text[at:])
+			grams := table.bucket(value)
 			for i := range grams {
-				if g := &grams[i]; g.literal.startsAt(text, at-g.offset) {
+				if g := &grams[i]; (g.value^value)&table.key == 0 && g.literal.startsAt(text, at-g.offset) {
 					if at > line.End {
 						if !flush() {
 							return

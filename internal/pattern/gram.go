@@ -25,38 +25,94 @@ func gramValue(text []byte) uint64 {
 	return binary.LittleEndian.Uint64(text) | caseBits
 }
 
-// chooseGrams picks the grams of every literal, one for each place where the stride
-// may fall. The literals are themselves a sample of what logs say, so it takes the
-// grams that are rarest among them.
-func chooseGrams(patterns []*Pattern) (long, short []gram) {
-	var seen [1 << shortBits]uint16
-	count := func(text []byte) *uint16 { return &seen[shortSlot(gramValue(text))] }
-	for _, p := range patterns {
-		for _, l := range p.literals {
-			for text := []byte(l.text); len(text) >= shortGram; text = text[1:] {
-				*count(text)++
+// A census counts how often text reaches each slot of a Filter.
+type census struct {
+	long  [1 << longBits]uint16
+	short [1 << shortBits]uint16
+}
+
+func (c *census) add(text []byte) {
+	count := func(n *uint16) { *n += min(1, math.MaxUint16-*n) }
+	for ; len(text) >= shortGram; text = text[1:] {
+		value := gramValue(text)
+		count(&c.long[longSlot(value)])
+		count(&c.short[shortSlot(value)])
+	}
+}
+
+// appendGrams appends the rarest grams of a literal, one for each place where the
+// stride may fall. It also returns the sum of their counts.
+func (c *census) appendGrams(grams []gram, l literal, pattern int) ([]gram, int) {
+	text, size, step := []byte(l.text), longGram, stride
+	if !l.isLong() {
+		size, step = shortGram, shortStride
+	}
+	sum := 0
+	for first := range step {
+		best, least := first, math.MaxUint16
+		for offset := first; offset == first || offset+size <= len(text) && least > 1; offset += step {
+			value := gramValue(text[offset:])
+			n := int(c.short[shortSlot(value)])
+			if l.isLong() {
+				n = int(c.long[longSlot(value)])
+			}
+			if n < least {
+				best, least = offset, n
 			}
 		}
+		grams, sum = append(grams, gram{gramValue(text[best:]), best, l, pattern}), sum+least
+	}
+	return grams, sum
+}
+
+func (l literal) isLong() bool { return len(l.text) >= longLiteral }
+
+// chooseGrams picks, for each pattern, the set of literals and the grams of those
+// that are rarest in the sample. The literals are themselves a sample of what logs say.
+func chooseGrams(patterns []*Pattern, sample []byte) (long, short []gram) {
+	c := &census{}
+	c.add(sample)
+	for _, p := range patterns {
+		for _, l := range p.literals {
+			c.add([]byte(l.text))
+		}
+	}
+	var best, other []gram
+	gramsOf := func(grams []gram, set []literal, pattern int) ([]gram, int) {
+		total := 0
+		for _, l := range set {
+			var n int
+			grams, n = c.appendGrams(grams, l, pattern)
+			total += n
+		}
+		return grams, total
 	}
 	for i, p := range patterns {
-		for _, l := range p.literals {
-			text, grams, size, step := []byte(l.text), &long, longGram, stride
-			if len(text) < longLiteral {
-				grams, size, step = &short, shortGram, shortStride
+		var least int
+		best, least = gramsOf(best[:0], p.literals, i)
+		for _, set := range p.needs {
+			// Small counts are chance, and no reason to give up the longest literals.
+			if len(sample) == 0 || least < commonCount || shortest(set) < MinLiteral {
+				continue
 			}
-			for first := range step {
-				best, least := first, math.MaxInt
-				for offset := first; offset+size <= len(text); offset += step {
-					if n := int(*count(text[offset:])) + int(*count(text[offset+size-shortGram:])); n < least {
-						best, least = offset, n
-					}
-				}
-				*grams = append(*grams, gram{gramValue(text[best:]), best, l, i})
+			var n int
+			if other, n = gramsOf(other[:0], set, i); 2*n < least {
+				best, other, least = other, best, n
+			}
+		}
+		for _, g := range best {
+			if g.literal.isLong() {
+				long = append(long, g)
+			} else {
+				short = append(short, g)
 			}
 		}
 	}
 	return long, short
 }
+
+// commonCount is the count from which a set of literals is common in a sample.
+const commonCount = 32
 
 // A gramTable is a hash table of grams. Those of bucket b are grams[starts[b]:starts[b+1]].
 type gramTable struct {

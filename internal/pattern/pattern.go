@@ -18,8 +18,10 @@ import (
 // It is safe for concurrent use. Most patterns never meet a line that could match,
 // so each compiles itself only when it is first needed.
 type Pattern struct {
-	tree     *syntax.Regexp
+	tree *syntax.Regexp
+	// Every match holds one literal of each of needs, and one of literals, which are the longest.
 	literals []literal
+	needs    [][]literal
 	guard    func() *guard
 	program  func() *syntax.Prog
 	regexp   func() *regexp.Regexp
@@ -39,7 +41,8 @@ func Compile(expr string) (*Pattern, error) {
 	if len(known.needs) == 0 {
 		known.need(known.required())
 	}
-	p.guard = sync.OnceValue(func() *guard { return newGuard(known.needs) })
+	p.needs = known.needs
+	p.guard = sync.OnceValue(func() *guard { return newGuard(p.needs) })
 	p.regexp = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 	p.program = sync.OnceValue(func() *syntax.Prog {
 		program, _ := syntax.Compile(tree.Simplify()) // It fails on no tree that parsed.

@@ -45,7 +45,11 @@ func TestRequiredLiterals(t *testing.T) {
 func checkAgainstRegexp(t *testing.T, patterns []*Pattern, text []byte) {
 	t.Helper()
 	candidates := map[int][]int{}
-	for c := range NewFilter(patterns).Candidates(text) {
+	var sample []byte
+	if len(text)%2 == 1 {
+		sample = text
+	}
+	for c := range NewFilter(patterns, sample).Candidates(text) {
 		if line, _, _ := bytes.Cut(text[c.Start:], []byte("\n")); len(line) != c.End-c.Start {
 			t.Fatalf("candidate %d:%d is not a line of %q", c.Start, c.End, text)
 		}

@@ -38,7 +38,7 @@ var compiledCues = sync.OnceValue(func() *classifier {
 			c.patterns, c.kinds = append(c.patterns, p), append(c.kinds, kind(k))
 		}
 	}
-	c.filter = pattern.NewFilter(c.patterns)
+	c.filter = pattern.NewFilter(c.patterns, nil)
 	return c
 })
 

@@ -92,7 +92,7 @@ func (h *Hit) Match() signature.Match {
 // Before returns up to n lines before the hit.
 func (h *Hit) Before(n int) []Line {
 	near := linesBefore(h.text[:h.start], h.Number, n)
-	far := linesBefore(h.scanner.past.last(TailBytes), h.Number-len(near), n-len(near))
+	far := h.scanner.past.last(h.Number-len(near), n-len(near))
 	return append(far, near...)
 }
 
@@ -107,23 +107,39 @@ func (h *Hit) After(n int) []Line {
 	return lines
 }
 
-// history holds at least the last TailBytes of the lines that have been delivered.
+// history holds the buffers of the last TailBytes of lines that have been delivered.
 type history struct {
-	text []byte
+	buffers [][]byte
+	size    int
 }
 
-func (h *history) add(lines []byte) {
-	if len(h.text) > 4*TailBytes {
-		h.text = append(h.text[:0], h.last(TailBytes)...)
+// add takes over a buffer of lines, and returns one that is free, or nil.
+func (h *history) add(lines []byte) (free []byte) {
+	h.size += len(lines)
+	if n := len(h.buffers); n > 0 && len(h.buffers[n-1])+len(lines) <= cap(h.buffers[n-1]) {
+		h.buffers[n-1], free = append(h.buffers[n-1], lines...), lines
+	} else {
+		h.buffers = append(h.buffers, lines)
 	}
-	h.text = append(h.text, lines...)
+	for h.size-len(h.buffers[0]) >= TailBytes {
+		free, h.size = h.buffers[0], h.size-len(h.buffers[0])
+		h.buffers = slices.Delete(h.buffers, 0, 1)
+	}
+	return free
 }
 
-// last returns the whole lines within the last n bytes.
-func (h *history) last(n int) []byte {
-	if len(h.text) <= n {
-		return h.text
+// last returns up to n of the lines within the last TailBytes, which precede line number.
+func (h *history) last(number, n int) []Line {
+	var lines []Line
+	room := TailBytes
+	for _, text := range slices.Backward(h.buffers) {
+		if len(lines) >= n || room <= 0 {
+			break
+		}
+		if room -= len(text); room < 0 {
+			_, text, _ = bytes.Cut(text[-room-1:], lineFeed)
+		}
+		lines = append(linesBefore(text, number-len(lines), n-len(lines)), lines...)
 	}
-	_, lines, _ := bytes.Cut(h.text[len(h.text)-n-1:], lineFeed)
 	return lines
 }

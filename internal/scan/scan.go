@@ -117,7 +117,7 @@ func (s *Scanner) Result() Result {
 		Lines:    s.lines,
 		Bytes:    s.splitter.bytes,
 		Head:     s.head,
-		Tail:     linesBefore(s.past.last(TailBytes), s.lines+1, TailLines),
+		Tail:     s.past.last(s.lines+1, TailLines),
 		CutLines: s.splitter.cutLines,
 	}
 }
@@ -168,7 +168,8 @@ func (s *Scanner) deliverOldest() {
 	}
 	s.deliver(c)
 	s.lines += c.lines
-	s.past.add(c.text)
+	s.searcher.learn(c.text)
+	c.text = s.past.add(c.text)
 	s.spare = append(s.spare, c)
 }
 

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/scalewarden/scalewarden/internal/formats/logline"
@@ -33,30 +34,54 @@ type mark struct {
 	readersFrom, hitsFrom, hitsTo int
 }
 
-// A searcher looks for signatures and triggers together. It is safe for concurrent use.
+// A searcher looks for signatures and triggers together. Its search is safe for concurrent use.
 type searcher struct {
 	signatures *signature.Set
-	// The filter's patterns are the signatures' and then, from firstTrigger, the triggers.
-	filter       *pattern.Filter
+	// patterns are the signatures' and then, from firstTrigger, the triggers.
+	patterns     []*pattern.Pattern
 	firstTrigger int
 	readerOf     []int
+	filter       atomic.Pointer[pattern.Filter]
+
+	// The filter is tuned to sample when that reaches tuneAt bytes.
+	sample []byte
+	tuneAt int
 }
 
+// Each chunk gives samplePiece bytes to the sample. The first tuning comes after 2 MB
+// of log, and later ones at most 64 MB apart.
+const (
+	samplePiece = 2 << 10
+	minSample   = 8 * samplePiece
+	maxSample   = 256 * samplePiece
+)
+
 func newSearcher(opts Options) *searcher {
-	patterns := slices.Clone(opts.Signatures.Patterns())
-	s := &searcher{signatures: opts.Signatures, firstTrigger: len(patterns)}
+	s := &searcher{signatures: opts.Signatures, patterns: slices.Clone(opts.Signatures.Patterns()), tuneAt: minSample}
+	s.firstTrigger = len(s.patterns)
 	for i, reader := range opts.Readers {
 		for _, trigger := range reader.Triggers() {
 			p := pattern.MustCompile(regexp.QuoteMeta(trigger))
 			if !p.Filterable() {
 				panic(fmt.Sprintf("scan: trigger %q of %T is shorter than %d bytes", trigger, reader, pattern.MinLiteral))
 			}
-			patterns = append(patterns, p)
-			s.readerOf = append(s.readerOf, i)
+			s.patterns, s.readerOf = append(s.patterns, p), append(s.readerOf, i)
 		}
 	}
-	s.filter = pattern.NewFilter(patterns)
+	s.filter.Store(pattern.NewFilter(s.patterns, nil))
 	return s
+}
+
+// learn adapts the filter to the log. Each log has words of its own that it repeats
+// all the time, and a filter that looks for others raises fewer false alarms.
+func (s *searcher) learn(text []byte) {
+	if len(text) < MaxLine/2 {
+		return // A log that comes in small pieces needs no speed.
+	}
+	if s.sample = append(s.sample, text[:samplePiece]...); len(s.sample) >= s.tuneAt {
+		s.filter.Store(pattern.NewFilter(s.patterns, s.sample))
+		s.sample, s.tuneAt = s.sample[:0], min(4*s.tuneAt, maxSample)
+	}
 }
 
 var lineFeed = []byte{'\n'}
@@ -66,7 +91,7 @@ func (s *searcher) search(c *chunk) {
 	text, marks, found := clean(c.text), c.marks[:0], c.found[:0]
 	index, counted := 0, 0
 	var prepared pattern.Line
-	for line := range s.filter.Candidates(text) {
+	for line := range s.filter.Load().Candidates(text) {
 		split, _ := slices.BinarySearch(line.Patterns, s.firstTrigger)
 		m := mark{start: line.Start, end: line.End, readersFrom: len(found)}
 		for _, p := range line.Patterns[split:] {

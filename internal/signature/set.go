@@ -59,7 +59,7 @@ func newSet(rules []*rule) *Set {
 			s.owners = append(s.owners, r)
 		}
 	}
-	s.filter = sync.OnceValue(func() *pattern.Filter { return pattern.NewFilter(s.patterns) })
+	s.filter = sync.OnceValue(func() *pattern.Filter { return pattern.NewFilter(s.patterns, nil) })
 	return s
 }
 
