@@ -215,6 +215,23 @@ func (v *view) Headline() headline {
 	return headline{Lead: summary}
 }
 
+// HasVerdict reports whether the verdict says anything. Without a pull request, "undecided" does not.
+func (v *view) HasVerdict() bool {
+	return v.Verdict != "" && (v.Verdict != diagnose.Undecided || v.Run.PR != 0)
+}
+
+// NextFile returns the file to link on the first screen: the most relevant, if
+// it is one of the run's own that opens in a browser.
+func (v *view) NextFile() *reference {
+	if len(v.Files.Items) == 0 {
+		return nil
+	}
+	if file := v.Files.Items[0]; v.RelatedFiles[0].File != "" && file.Member == "" && file.URL != "" {
+		return &file
+	}
+	return nil
+}
+
 // Rerun returns the command that starts the job again, if saying it can help.
 func (v *view) Rerun() string {
 	if !v.Failed() || !v.RetestCanHelp || v.Run.PR == 0 {
@@ -225,7 +242,7 @@ func (v *view) Rerun() string {
 
 // Wasted returns how long the run went on after it was lost, if that is worth a word.
 func (v *view) Wasted() diagnose.Duration {
-	if v.Lost == nil || time.Duration(v.Lost.Wasted) < 10*time.Minute {
+	if v.Lost == nil || time.Duration(v.Lost.Wasted) < 30*time.Minute {
 		return 0
 	}
 	return v.Lost.Wasted
