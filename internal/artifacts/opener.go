@@ -148,7 +148,7 @@ type RunRef struct {
 // Runs lists the runs in a job's folder, newest first: logs/JOB,
 // pr-logs/directory/JOB, a PR's folder for the job, Deck's job history, or a
 // local folder of numbered runs. It reads none of them, and some may be
-// unfinished. A folder with no runs gives an empty list.
+// unfinished. A folder with no runs, or on a web server with no index, gives none.
 func (o *Opener) Runs(ctx context.Context, jobFolder string) ([]RunRef, error) {
 	folder, err := o.openFolder(jobFolder)
 	if err != nil {
@@ -158,7 +158,7 @@ func (o *Opener) Runs(ctx context.Context, jobFolder string) ([]RunRef, error) {
 		return nil, nil
 	}
 	entries, _, err := folder.list(ctx, "", Shallow, maxRunsPerJob)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errNoIndex) {
 		return nil, err
 	}
 	var runs []RunRef

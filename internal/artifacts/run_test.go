@@ -98,6 +98,9 @@ func TestAServerWithNoIndexIsProbed(t *testing.T) {
 	if diff := cmp.Diff(artifacts.Listing{Files: []artifacts.File{{Name: "build-log.txt", Size: 3}}, Partial: true}, listing); err != nil || diff != "" {
 		t.Errorf("got the error %v (-want +got):\n%s", err, diff)
 	}
+	if runs, err := artifacts.New(anywhere).Runs(t.Context(), server+"/logs/job"); len(runs) > 0 || err != nil {
+		t.Errorf("a job's folder gives %v, %v; want no runs", runs, err)
+	}
 	if _, err := open(t, anywhere, server+"/other").List(t.Context()); !errors.Is(err, fs.ErrPermission) {
 		t.Errorf("a run that is refused altogether gives %v", err)
 	}
