@@ -51,7 +51,7 @@ type dfa struct {
 // A state is the set of instructions that wait for the next rune.
 type state struct {
 	threads []uint32
-	// previous stands for the rune before: a word character, another one, or none.
+	// previous stands for the rune before: a word character, a line feed, another one, or none.
 	previous rune
 	// atEnd is the outcome when the line ends here.
 	atEnd stateID
@@ -147,6 +147,8 @@ func (d *dfa) step(from stateID, r rune) stateID {
 		to = failed
 	case d.wordAware && syntax.IsWordChar(r):
 		to = d.intern(state{threads: threads, previous: 'w'})
+	case r == '\n':
+		to = d.intern(state{threads: threads, previous: r})
 	default:
 		to = d.intern(state{threads: threads, previous: ' '})
 	}

@@ -114,7 +114,10 @@ func (f *Filter) Candidates(text []byte) iter.Seq[Candidate] {
 // lineAround returns the line of text that holds position at, which lies after previous.
 func lineAround(text []byte, previous Candidate, at int) Candidate {
 	line := Candidate{Start: previous.End + 1, Patterns: previous.Patterns[:0]}
-	line.Start += bytes.LastIndexByte(text[line.Start:at], '\n') + 1
+	// In a flood it is the very next line, and only the forward search is vectorized.
+	if between := text[line.Start:at]; bytes.IndexByte(between, '\n') >= 0 {
+		line.Start += bytes.LastIndexByte(between, '\n') + 1
+	}
 	line.End = len(text)
 	if i := bytes.IndexByte(text[at:], '\n'); i >= 0 {
 		line.End = at + i

@@ -44,7 +44,10 @@ func (l *Line) Reset(text []byte) {
 }
 
 // Matches reports whether the line contains a match of p.
-func (l *Line) Matches(p *Pattern) bool { return p.guard().admits(l) && p.Match(l.text) }
+func (l *Line) Matches(p *Pattern) bool {
+	p.guardOnce.Do(func() { p.guard = newGuard(p.needs) })
+	return p.guard.admits(l) && p.Match(l.text)
+}
 
 // trigramSlot hashes the first three bytes of a gram: the shift drops the fourth.
 func trigramSlot(gram uint64) uint32 {
@@ -62,8 +65,8 @@ type guard struct {
 // slots are those of a few trigrams, spread evenly over a literal.
 type slots [4]uint16
 
-func newGuard(needs [][]literal) *guard {
-	g := &guard{}
+func newGuard(needs [][]literal) guard {
+	var g guard
 	for _, set := range needs {
 		switch {
 		case shortest(set) >= trigram:
@@ -91,12 +94,12 @@ func slotsOf(text []byte) (s slots) {
 }
 
 func (g *guard) admits(l *Line) bool {
-	const mask = 1<<trigramBits - 1
+	has := func(slot uint16) bool { return l.seen[slot%(1<<trigramBits)] == l.epoch }
 nextSet:
 	for _, oneOf := range g.oneOfEach {
 		for i := range oneOf {
 			s := &oneOf[i]
-			if (l.seen[s[0]&mask]^l.epoch)|(l.seen[s[1]&mask]^l.epoch)|(l.seen[s[2]&mask]^l.epoch)|(l.seen[s[3]&mask]^l.epoch) == 0 {
+			if has(s[1]) && has(s[2]) && has(s[0]) && has(s[3]) {
 				continue nextSet
 			}
 		}

@@ -14,7 +14,7 @@ import (
 	"sync"
 )
 
-// Pattern is a regular expression for one line, in the syntax of package regexp.
+// Pattern is a regular expression in the syntax of package regexp.
 // It is safe for concurrent use. Most patterns never meet a line that could match,
 // so each compiles itself only when it is first needed.
 type Pattern struct {
@@ -22,10 +22,12 @@ type Pattern struct {
 	// Every match holds one literal of each of needs, and one of literals, which are the longest.
 	literals []literal
 	needs    [][]literal
-	guard    func() *guard
 	program  func() *syntax.Prog
 	regexp   func() *regexp.Regexp
-	dfas     sync.Pool
+
+	guardOnce sync.Once
+	guard     guard
+	dfas      sync.Pool
 }
 
 // Compile parses a regular expression.
@@ -42,7 +44,6 @@ func Compile(expr string) (*Pattern, error) {
 		known.need(known.required())
 	}
 	p.needs = known.needs
-	p.guard = sync.OnceValue(func() *guard { return newGuard(p.needs) })
 	p.regexp = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 	p.program = sync.OnceValue(func() *syntax.Prog {
 		program, _ := syntax.Compile(tree.Simplify()) // It fails on no tree that parsed.
@@ -77,10 +78,13 @@ func (p *Pattern) Groups() []string {
 // Regexp returns the pattern as package regexp compiles it.
 func (p *Pattern) Regexp() *regexp.Regexp { return p.regexp() }
 
-// Match reports whether line, which must hold no line feed, contains a match.
-func (p *Pattern) Match(line []byte) bool {
+// MatchString is Match for a string.
+func (p *Pattern) MatchString(text string) bool { return p.Match([]byte(text)) }
+
+// Match reports whether text contains a match.
+func (p *Pattern) Match(text []byte) bool {
 	d := p.dfas.Get().(*dfa)
-	matched := d.match(line)
+	matched := d.match(text)
 	p.dfas.Put(d)
 	return matched
 }

@@ -44,6 +44,11 @@ func TestRequiredLiterals(t *testing.T) {
 // checkAgainstRegexp compares Match and the Filter with package regexp on each line of text.
 func checkAgainstRegexp(t *testing.T, patterns []*Pattern, text []byte) {
 	t.Helper()
+	for _, p := range patterns {
+		if got, want := p.MatchString(string(text)), p.Regexp().Match(text); got != want {
+			t.Fatalf("%s on all of %q: got %v, want %v", p.Regexp(), text, got, want)
+		}
+	}
 	candidates := map[int][]int{}
 	var sample []byte
 	if len(text)%2 == 1 {
@@ -84,7 +89,7 @@ func TestAgreesWithRegexp(t *testing.T) {
 		var patterns []*Pattern
 		for range 20 {
 			patterns = append(patterns, MustCompile(join(1+random.IntN(4),
-				"fail", "timed out ", "connection refused", "é•", "(?i)", "^", "$", `\b`, `\B`, ".*", ".", `\d+`, ` ?`, `\S+`,
+				"fail", "timed out ", "connection refused", "é•", "(?i)", "(?m)", "^", "$", `\b`, `\B`, ".*", ".", `\d+`, ` ?`, `\S+`,
 				"(fail|fatal.)", "(timed out )+", "[Ff]ail", "|", `\x{FFFD}`, "(?:fail){2}", `\pL`)))
 		}
 		text := join(1500, "fail", "FAIL", "fatal", "timed out ", "Timed Out ", "connection refused", "é•", "É•", " ", "42", "\xff", "\n", "\n")
