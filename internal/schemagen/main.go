@@ -43,8 +43,9 @@ func main() {
 
 // schemas returns each schema by its path. It runs in the repository's root.
 func schemas() (map[string][]byte, error) {
+	// References go by a type's bare name, and two types here are called Repo.
 	reflector := &jsonschema.Reflector{
-		FieldNameTag: "yaml", Anonymous: true, ExpandedStruct: true, RequiredFromJSONSchemaTags: true, Mapper: asText,
+		FieldNameTag: "yaml", Anonymous: true, DoNotReference: true, RequiredFromJSONSchemaTags: true, Mapper: asText,
 	}
 	for _, dir := range []string{"config", "internal/signature"} {
 		if err := reflector.AddGoComments(module, dir); err != nil {
