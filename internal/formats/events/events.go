@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/scalewarden/scalewarden/internal/formats/logline"
+	"github.com/scalewarden/scalewarden/internal/pattern"
 )
 
 // An Event is one Kubernetes event.
@@ -41,12 +42,8 @@ type Log struct {
 // Triggers implements [logline.Reader].
 func (*Log) Triggers() []string { return []string{" - event for ", "   Warning   "} }
 
-var (
-	// Kubernetes' e2e framework prints this, until 2016 with braces around the time.
-	dumped = regexp.MustCompile(`At \{?(.*?)\}? - event for (\S+): \{(\S*) ?(\S*)\} (\w*): ?(.*)`)
-	// kubectl get events prints this, after the namespace and the age.
-	listed = regexp.MustCompile(` {3}Warning {3,}(\w+) +[a-z]+/(\S+) +(.*)`)
-)
+// listed is what kubectl get events prints after the namespace and the age.
+var listed = regexp.MustCompile(` {3}Warning {3,}(\w+) +[a-z]+/(\S+) +(.*)`)
 
 // Read implements [logline.Reader].
 func (g *Log) Read(l logline.Line) bool {
@@ -55,12 +52,7 @@ func (g *Log) Read(l logline.Line) bool {
 	}
 	l.Text = strings.TrimSpace(logline.Strip(l.Text))
 	l.Text = strings.Clone(strings.ToValidUTF8(l.Text[:min(len(l.Text), maxEventBytes)], ""))
-	if m := dumped.FindStringSubmatch(l.Text); m != nil {
-		e := Event{Object: m[2], Component: m[3], Host: m[4], Reason: m[5], Message: m[6], Line: l}
-		if t, err := time.Parse("2006-01-02 15:04:05 -0700 MST", m[1]); err == nil {
-			e.Time = t.UTC()
-		}
-		e.Warning = troubled.MatchString(e.Reason) || e.Reason == "Killing" && strings.Contains(e.Message, "failed")
+	if e, ok := parseDumped(l); ok {
 		g.events = append(g.events, e)
 	} else if m := listed.FindStringSubmatch(l.Text); m != nil {
 		g.events = append(g.events, Event{Object: m[2], Reason: m[1], Message: m[3], Warning: true, Line: l})
@@ -68,8 +60,30 @@ func (g *Log) Read(l logline.Line) bool {
 	return false
 }
 
+// parseDumped reads what Kubernetes' e2e framework prints, which until 2016 had
+// braces around the time:
+//
+//	At TIME - event for OBJECT: {COMPONENT HOST} REASON: MESSAGE
+func parseDumped(l logline.Line) (Event, bool) {
+	head, rest, _ := strings.Cut(l.Text, " - event for ")
+	object, rest, _ := strings.Cut(rest, ": {")
+	source, rest, _ := strings.Cut(rest, "} ")
+	reason, message, ok := strings.Cut(rest, ":")
+	if !ok || object == "" {
+		return Event{}, false
+	}
+	e := Event{Object: object, Reason: reason, Message: strings.TrimSpace(message), Line: l}
+	e.Component, e.Host, _ = strings.Cut(source, " ")
+	_, stamp, _ := strings.Cut(head, "At ")
+	if t, err := time.Parse("2006-01-02 15:04:05 -0700 MST", strings.Trim(stamp, "{}")); err == nil {
+		e.Time = t.UTC()
+	}
+	e.Warning = troubled.MatchString(reason) || reason == "Killing" && strings.Contains(message, "failed")
+	return e, true
+}
+
 // troubled matches the reasons that Kubernetes' components give to warnings.
-var troubled = regexp.MustCompile(`Fail|^Err|Error|BackOff|Unhealthy|Warning|Evict|OOM|^OutOf|NotReady|Invalid|Exceeded|Preempt|Unexpected|Conflict|^Missing|NodeAffinity|^Sysctl|NotFound|Unavailable`)
+var troubled = pattern.MustCompile(`Fail|^Err|Error|BackOff|Unhealthy|Warning|Evict|OOM|^OutOf|NotReady|Invalid|Exceeded|Preempt|Unexpected|Conflict|^Missing|NodeAffinity|^Sysctl|NotFound|Unavailable`)
 
 // Between returns the events on the lines from first to last.
 func (g *Log) Between(first, last int) []Event {
@@ -102,11 +116,13 @@ type Pod struct {
 }
 
 // FailingPod picks, among the objects with warnings, the one that a test's
-// failure message names, or else the one with most warnings.
+// failure message names, or else one that did not start after its last warning.
+// Among equals it picks the one with most warnings.
 func FailingPod(events []Event, message string) (Pod, bool) {
 	var pods []*Pod
 	byName := map[string]*Pod{}
 	seen := map[[2]string]bool{}
+	stuck := map[*Pod]bool{}
 	for _, e := range events {
 		p := byName[e.Object]
 		if p == nil {
@@ -114,6 +130,7 @@ func FailingPod(events []Event, message string) (Pod, bool) {
 			byName[e.Object], pods = p, append(pods, p)
 		}
 		p.Node = cmp.Or(e.node(), p.Node)
+		stuck[p] = e.Warning || stuck[p] && e.Reason != "Started"
 		if key := [2]string{e.Object, e.Message}; e.Warning && !seen[key] {
 			seen[key], p.Warnings = true, append(p.Warnings, e)
 		}
@@ -122,10 +139,19 @@ func FailingPod(events []Event, message string) (Pod, bool) {
 	for _, word := range objectName.FindAllString(message, -1) {
 		words[word] = true
 	}
+	outranks := func(p, other *Pod) bool {
+		switch {
+		case p.Named != other.Named:
+			return p.Named
+		case stuck[p] != stuck[other]:
+			return stuck[p]
+		}
+		return len(p.Warnings) > len(other.Warnings)
+	}
 	var best *Pod
 	for _, p := range pods {
 		p.Named = words[p.Name]
-		if len(p.Warnings) > 0 && (best == nil || p.Named && !best.Named || p.Named == best.Named && len(p.Warnings) > len(best.Warnings)) {
+		if len(p.Warnings) > 0 && (best == nil || outranks(p, best)) {
 			best = p
 		}
 	}

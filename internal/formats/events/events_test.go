@@ -49,6 +49,9 @@ func TestFailingPod(t *testing.T) {
 			t.Errorf("FailingPod(%q) = %s, want %s", message, got, want)
 		}
 	}
+	if pod, _ := FailingPod(append(all, Event{Object: "web-2", Reason: "Started"}), "timed out"); pod.Name != "web" {
+		t.Errorf("got %s, want the first pod that did not recover", pod.Name)
+	}
 	if pod, ok := FailingPod(all[:1], "web"); ok {
 		t.Errorf("got %+v without any warning", pod)
 	}

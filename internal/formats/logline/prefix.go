@@ -46,7 +46,8 @@ func (s shape) match(text string) int {
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 // prefixes are what CI systems put before each line of another program's
-// output. One space follows each, except at the end of an empty line.
+// output. One space follows each, except at the end of an empty line. Each
+// begins with 9 or with a byte that stands for itself.
 var prefixes = []shape{
 	"I9999 99:99:99.999]", "W9999 99:99:99.999]", "E9999 99:99:99.999]", // test-infra's bootstrap.py
 	"9999-99-99T99:99:99* ",                        // GitHub Actions, kubectl logs --timestamps
@@ -77,7 +78,14 @@ func prefixLen(text string) int {
 	if text == "" || text[0] == ' ' || text[0] == '\t' {
 		return 0
 	}
+	first := text[0]
+	if isDigit(first) {
+		first = '9'
+	}
 	for _, p := range prefixes {
+		if p[0] != first {
+			continue
+		}
 		switch n := p.match(text); {
 		case n == 0:
 		case n == len(text) || text[n-1] == ' ':

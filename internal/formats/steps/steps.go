@@ -10,6 +10,7 @@ import (
 
 	"github.com/scalewarden/scalewarden/internal/formats/junit"
 	"github.com/scalewarden/scalewarden/internal/formats/logline"
+	"github.com/scalewarden/scalewarden/internal/pattern"
 )
 
 // Phase is a stage of a job. The empty phase is unknown.
@@ -52,15 +53,15 @@ type Step struct {
 // the more specific words come first.
 var rules = []struct {
 	phase Phase
-	words *regexp.Regexp
+	words *pattern.Pattern
 }{
-	{Test, regexp.MustCompile(`(?i)cluster-?loader|run-e2e\.sh|ginkgo|e2e\.test\b|sonobuoy run`)},
-	{Dump, regexp.MustCompile(`(?i)dump|gather|export logs|logexporter`)},
-	{Down, regexp.MustCompile(`(?i)tear ?down|\bdown\b|stop-kubemark|deprovision|destroy|delet(?:e|ing) cluster|clusters delete|releas(?:e|ing) (?:boskos|lease)|diffResources|(?:^|-)clean-?up$`)},
-	{Lease, regexp.MustCompile(`(?i)acquir\w+ .*(?:lease|boskos)|from boskos|boskosctl.* acquire|^Prepare$`)},
-	{Up, regexp.MustCompile(`(?i)\bup\b|^IsUp$|start-kubemark|e2e-status|APIReachability|(?:creat(?:e|ing)|update|validate)[ -](?:hosted)?cluster|clusters create|provision|(?:^|-)install(?:$|-)`)},
-	{Build, regexp.MustCompile(`(?i)^(?:build|extract|stage)\b|quick-release|bazel(?:-release| build)|get-kube|push-build|kind build|^(?:find the input image|import the release|create the release|clone the correct source|all images are built)`)},
-	{Test, regexp.MustCompile(`(?i)^(?:(?:pre|post)TestCmd|.*\btests?)$|conformance$|run-e2e|(?:^|-)e2e$|^Node Tests`)},
+	{Test, pattern.MustCompile(`(?i)cluster-?loader|run-e2e\.sh|ginkgo|e2e\.test\b|sonobuoy run`)},
+	{Dump, pattern.MustCompile(`(?i)dump|gather|export logs|logexporter`)},
+	{Down, pattern.MustCompile(`(?i)tear ?down|\bdown\b|stop-kubemark|deprovision|destroy|delet(?:e|ing) cluster|clusters delete|releas(?:e|ing) (?:boskos|lease)|diffResources|(?:^|-)clean-?up$`)},
+	{Lease, pattern.MustCompile(`(?i)acquir\w+ .*(?:lease|boskos)|from boskos|boskosctl.* acquire|^Prepare$`)},
+	{Up, pattern.MustCompile(`(?i)\bup\b|^IsUp$|start-kubemark|e2e-status|APIReachability|(?:creat(?:e|ing)|update|validate)[ -](?:hosted)?cluster|clusters create|provision|(?:^|-)install(?:$|-)`)},
+	{Build, pattern.MustCompile(`(?i)^(?:build|extract|stage)\b|quick-release|bazel(?:-release| build)|get-kube|push-build|kind build|^(?:find the input image|import the release|create the release|clone the correct source|all images are built)`)},
+	{Test, pattern.MustCompile(`(?i)^(?:(?:pre|post)TestCmd|.*\btests?)$|conformance$|run-e2e|(?:^|-)e2e$|^Node Tests`)},
 }
 
 // PhaseOf returns the phase of a step with this name or command, or "".
