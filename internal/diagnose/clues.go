@@ -159,10 +159,10 @@ func (q *inquiry) logged() *cause {
 		missing.evidence = append(missing.evidence, best.Evidence)
 		return missing
 	}
-	if hinted := q.hinted(); best.Generic && best.Category == ClusterSetup && hinted != nil && hinted.category.IsInfrastructure() {
-		return hinted
-	}
 	c := q.fromClue(best, reason)
+	if best.Generic && best.Kind == Cause {
+		q.sharpen(c)
+	}
 	for _, other := range q.standing {
 		if other == best {
 			continue
@@ -171,7 +171,7 @@ func (q *inquiry) logged() *cause {
 		if other.Generic && other.Kind == Cause && (c.category == Unknown && other.Last >= best.First || other.Category == Checkout && c.category != CIPod) {
 			c.category = other.Category
 		}
-		if other.Kind == Cause && len(c.evidence) < 2 && c.confidence == High {
+		if len(c.evidence) < 2 && !best.Generic && !other.Generic && other.First != best.First && !other.Phase.afterTests() {
 			c.evidence = append(c.evidence, other.Evidence)
 		}
 	}
@@ -190,10 +190,31 @@ func (q *inquiry) logged() *cause {
 	case c.category == Unknown:
 		c.category = categoryOf(q.failedPhase())
 	}
-	if q.failedStep != nil && len(c.evidence) < 2 && c.confidence == High {
-		c.evidence = append(c.evidence, q.failedStep.Evidence)
+	if q.deadline != nil {
+		c.evidence = slices.Insert(c.evidence, 1, q.deadline.Evidence)
 	}
 	return c
+}
+
+// sharpen adds a reason to a cause that says only that something failed: the one
+// that its own wording suggests, or else an error just before it.
+func (q *inquiry) sharpen(c *cause) {
+	hint := c.clue.Hint
+	if s := q.suspects(); len(s) > 0 && s[0].Strong && s[0].At < c.clue.First && c.clue.First-s[0].At <= detailReach {
+		c.summary = trimSentence(c.summary) + " after this line: " + brief(s[0].Line)
+		c.identity, c.message = c.identity+"\n"+Normalize(s[0].Line), s[0].Line
+		c.evidence = slices.Insert(c.evidence, 0, s[0].Evidence)
+		hint = cmp.Or(hint, s[0].Hint)
+	}
+	if hint == nil {
+		return
+	}
+	// A build fails for want of a download or of memory, but for little else that is not its own.
+	fits := c.category == ClusterSetup && hint.Category != TeardownFailed || c.category == Build && (hint.Category == DependencyFetch || hint.Category == CIPod)
+	if fits && hint.Category.IsInfrastructure() {
+		c.category, c.confidence, c.advice = hint.Category, Low, ""
+		c.summary = hint.Summary + ": " + lowerFirst(c.summary)
+	}
 }
 
 // firstStanding picks among the standing clues, and says why.

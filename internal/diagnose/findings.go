@@ -99,6 +99,8 @@ type Clue struct {
 	// Recovered is set when a sign of progress came after Last, and before any sign of failure.
 	Recovered bool
 
+	// Hint is what the wording of a generic clue's lines suggests, or nil.
+	Hint *Hint
 	// Resources names the cloud resources that the error is about.
 	Resources []string
 	// SourceFile is the file that the error points at.
@@ -180,8 +182,18 @@ type Suspect struct {
 	// Line is the passage's most suspicious line.
 	Line string
 	Key  string
+	At   Position
+	// Strong is set for a line that is an error beyond doubt, and more than a wrapper.
+	Strong bool
 	// Hint is what that line's wording suggests, or nil.
-	Hint *Clue
+	Hint *Hint
+}
+
+// Hint is a category that a line's wording suggests.
+type Hint struct {
+	Source   string
+	Category Category
+	Summary  string
 }
 
 // Absent is an expected artifact that the run does not have.

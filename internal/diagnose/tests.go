@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"regexp"
@@ -110,11 +111,11 @@ func (q *inquiry) excuse(t *FailedTest, failed int) *Clue {
 				consider(c)
 			}
 		case c.Kind != Cause, c.Transient && (c.Generic || c.Category == CIPod), c.Category == TeardownFailed:
-		case c.Category.IsInfrastructure(), c.Category == ClusterSetup && t.InSuiteHook:
+		case c.Category.IsInfrastructure(), t.InSuiteHook && (c.Category == ClusterSetup || c.Category == ResultsMissing):
 			consider(c)
 		}
 	}
-	if t.Way != ByWaiting {
+	if t.ownFault() {
 		return best
 	}
 	// What a test waited for in vain shows in the events and the log, not in its message.
@@ -146,9 +147,15 @@ func (q *inquiry) fromExcuse(explained []*FailedTest, failed int) *cause {
 	c := q.fromClue(q.excuse(t, failed), "the failed tests only pass this error on")
 	c.test, c.phase, c.at, c.confidence = t, PhaseTest, t.At, Medium
 	c.evidence = append(c.evidence, t.Evidence...)
-	if len(explained) > 1 {
+	if t.InSuiteHook && c.category != ResultsMissing {
+		c.phase = PhaseUp
+	}
+	switch {
+	case len(explained) == failed && failed > 1:
+		c.summary = trimSentence(c.summary) + fmt.Sprintf("; that is why %d tests failed", failed)
+	case len(explained) > 1:
 		c.summary = trimSentence(c.summary) + fmt.Sprintf("; %d of %d failed tests ran into such errors", len(explained), failed)
-	} else {
+	case !t.InSuiteHook:
 		c.summary = trimSentence(c.summary) + "; that is why " + t.title() + " failed"
 	}
 	return c
@@ -186,6 +193,7 @@ func (q *inquiry) fromTests(suspects, all []*FailedTest) *cause {
 	}
 	if len(lead.Warnings) > 0 {
 		c.message = lead.Warnings[0].Message
+		c.advice = cmp.Or(c.advice, "Start from that event and the kubelet log of the pod's node, and treat it as a real bug until another run shows otherwise.")
 	}
 	// Every failed test counts, so that a known flake cannot hide a new failure beside it.
 	var identities []string
@@ -194,8 +202,14 @@ func (q *inquiry) fromTests(suspects, all []*FailedTest) *cause {
 		identities, c.specific = append(identities, identity), c.specific && specific
 	}
 	for _, t := range byWeight(all) {
-		if t != lead && len(t.Evidence) > 0 && len(c.evidence) < maxEvidence {
+		if t != lead && t.Gist != "" && len(t.Evidence) > 0 && len(c.evidence) < maxEvidence {
 			c.evidence = append(c.evidence, t.Evidence[0])
+		}
+	}
+	// What a test printed on its way to a bare timeout says more than the timeout.
+	for _, clue := range q.standing {
+		if lead.From <= clue.First && clue.First <= lead.To && !clue.Generic && len(c.evidence) < 2 {
+			c.evidence = append(c.evidence, clue.Evidence)
 		}
 	}
 	slices.Sort(identities)
@@ -246,8 +260,7 @@ func (t *FailedTest) summary(failed int) string {
 	if len(t.Warnings) == 0 {
 		return s + ": " + gist
 	}
-	w := t.Warnings[0]
-	return fmt.Sprintf("%s after the event %s: %s", s, w.Reason, brief(w.Message))
+	return s + "; its pod reported: " + brief(t.Warnings[0].Message)
 }
 
 func describeViolations(violations []Violation) string {

@@ -97,12 +97,12 @@ func command(line string) string {
 	return strings.Join(words, " ")
 }
 
-// span writes a time limit as people do: "1h 30m", not "1h30m0s".
-func span(d time.Duration) string {
+// Span writes a length of time as people do: "1h 30m", not "1h30m0s".
+func Span(d time.Duration) string {
 	hours, minutes := int(d.Hours()), int(d.Minutes())%60
 	switch {
-	case d%time.Minute != 0:
-		return d.String()
+	case d < time.Minute:
+		return d.Round(time.Second).String()
 	case hours == 0:
 		return fmt.Sprintf("%dm", minutes)
 	case minutes == 0:

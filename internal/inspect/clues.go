@@ -108,7 +108,24 @@ func (in *inspection) burstClue(l *scannedLog, b *burst) diagnose.Clue {
 	c.ToFailure, c.Recovered = cmp.Or(b.failedAt, l.Lines)-b.last, b.recovered
 	lines, focus := b.passage()
 	c.Evidence = in.quote.excerpt(l.source, lines, focus, matched(b.samples[0].Match))
+	if c.Generic && c.Kind == diagnose.Cause {
+		c.Hint = in.hint(lines[min(focus, len(lines)):].String())
+	}
 	return c
+}
+
+// hint returns the first category that the wording of a text suggests, or nil.
+func (in *inspection) hint(text string) *diagnose.Hint {
+	matches := in.hints.Match(text)
+	if len(matches) == 0 {
+		return nil
+	}
+	// The text's first line may say no more than its signature did.
+	s := matches[0].Signature
+	if i := slices.IndexFunc(matches, func(m signature.Match) bool { return m.Signature.Category.IsInfrastructure() }); i >= 0 && !s.Category.IsCodeFault() {
+		s = matches[i].Signature
+	}
+	return &diagnose.Hint{Source: s.ID, Category: s.Category, Summary: s.Summary}
 }
 
 // passage returns the lines that show a burst, and which of them is its first match.
@@ -117,9 +134,12 @@ func (b *burst) passage() (lines logline.Lines, focus int) {
 	own := logline.Line{Number: first.number, Text: first.Text}
 	switch first.Signature.Role {
 	case signature.Symptom:
-		const shown = 3
-		for _, s := range b.samples[:min(len(b.samples), shown)] {
-			lines = append(lines, logline.Line{Number: s.number, Text: s.Text})
+		const most = 3
+		var shown []string
+		for _, s := range b.samples {
+			if key := diagnose.ErrorKey(s.Text); len(shown) < most && !slices.Contains(shown, key) {
+				shown, lines = append(shown, key), append(lines, logline.Line{Number: s.number, Text: s.Text})
+			}
 		}
 		return lines, 0
 	case signature.Timeout:

@@ -144,7 +144,14 @@ func (in *inspection) addEvents(t *diagnose.FailedTest, f failure) {
 		}
 	}
 	warnings := pod.Warnings[:min(len(pod.Warnings), maxWarnings)]
-	for _, e := range warnings {
+	shown := slices.Clone(warnings)
+	// Unless the test names its pod, that pod is a guess, so the others' warnings show as well.
+	for _, e := range f.events {
+		if e.Warning && !pod.Named && len(shown) < maxWarnings+1 && !slices.ContainsFunc(shown, func(s events.Event) bool { return s.Reason == e.Reason }) {
+			shown = append(shown, e)
+		}
+	}
+	for _, e := range shown {
 		own = append(own, logline.Line{Number: e.Line.Number, Text: in.quote.message(e.Line.Text)})
 	}
 	// Another pod's failed pull is not why this one is stuck, but a quota binds them all.

@@ -22,9 +22,14 @@ import (
 	"github.com/scalewarden/scalewarden/internal/formats/steps"
 	"github.com/scalewarden/scalewarden/internal/rank"
 	"github.com/scalewarden/scalewarden/internal/scan"
+	"github.com/scalewarden/scalewarden/internal/signature"
 )
 
-const maxSuspects = 5
+const (
+	maxSuspects = 6
+	// strongScore is the rank above which a line is an error, and not a guess at one.
+	strongScore = 9
+)
 
 // A scannedLog is what one pass over a log found.
 type scannedLog struct {
@@ -202,19 +207,23 @@ func (in *inspection) addSuspects(l *scannedLog) {
 			lines = within
 		}
 	}
-	var suspects []diagnose.Suspect
+	var suspects, wrappers []diagnose.Suspect
 	for _, e := range rank.Excerpts(lines, maxSuspects) {
 		line := in.quote.message(logline.Clip(e.Focus.Text))
 		suspect := diagnose.Suspect{
 			Evidence: in.quote.excerpt(l.source, plain(e.Lines), e.Focus.Number-e.Lines[0].Number, ""),
-			Line:     line, Key: diagnose.ErrorKey(line),
+			Line:     line, Key: diagnose.ErrorKey(line), At: l.position(e.Focus.Number),
 		}
-		if hints := in.hints.Match(line); len(hints) > 0 {
-			s := hints[0].Signature
-			suspect.Hint = &diagnose.Clue{Source: s.ID, Category: s.Category, Summary: s.Summary}
+		if slices.ContainsFunc(in.set.Match(logline.Clip(e.Focus.Text)), func(m signature.Match) bool {
+			return m.Signature.Role == signature.Noise || m.Signature.Role == signature.Wrapper && !m.Signature.Transient
+		}) {
+			wrappers = append(wrappers, suspect)
+			continue
 		}
+		suspect.Strong, suspect.Hint = e.Score >= strongScore, in.hint(line)
 		suspects = append(suspects, suspect)
 	}
+	suspects = append(suspects, wrappers...)
 	// The log of a container or a step that failed says more than the others.
 	if l.failed > 0 {
 		in.found.Suspects = append(suspects, in.found.Suspects...)

@@ -19,7 +19,7 @@ var (
 	// dumpStart matches the line on which Gomega begins to spell out an error's fields.
 	dumpStart = regexp.MustCompile(`^(?:<\*?[\w./]+(?: \| [^>]+)?>: )?[{\[]$`)
 	// dumpText matches the field of such a dump that holds the error's text.
-	dumpText = regexp.MustCompile(`^(?:s|msg|Message|message): "(.+)",?$`)
+	dumpText = regexp.MustCompile(`^\{?(?:s|msg|Message|message): "(.+)"[,}]?$`)
 	// stackStart matches the line on which a stack trace or a progress report begins.
 	stackStart = regexp.MustCompile(`^(?:goroutine \d+ \[|\[signal |Full Stack Trace|Here's a stack trace|This is the Progress Report|(?:Read|Write) at 0x|at [\w$.<>]+\()`)
 
@@ -35,6 +35,8 @@ var (
 const (
 	maxGistLines = 5
 	maxGistBytes = 400
+	// minRepeated is the length from which an equal line is a repetition, and not an equal value.
+	minRepeated = 12
 )
 
 // A digest is what a failure's message comes down to.
@@ -50,7 +52,7 @@ func (in *inspection) digest(message logline.Lines) digest {
 	var telling logline.Lines
 	var words []string
 	for _, l := range prose {
-		if text := wordsOf(l.Text); !filler.MatchString(text) && len(words) < maxGistLines && !slices.Contains(words, text) {
+		if text := wordsOf(l.Text); !filler.MatchString(text) && len(words) < maxGistLines && (len(text) < minRepeated || !slices.Contains(words, text)) {
 			telling, words = append(telling, l), append(words, text)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"time"
 
 	"github.com/scalewarden/scalewarden/internal/diagnose"
 	"github.com/scalewarden/scalewarden/internal/formats/junit"
@@ -85,7 +84,7 @@ func (in *inspection) addMissingResults(file string, p sonobuoy.Plugin, ends map
 			reason = fmt.Sprintf("the %s plugin exited with code %d at %s without handing in its results", p.Name, e.ExitCode, e.Exited.UTC().Format("15:04:05 UTC"))
 		}
 		if e.Waited > 0 {
-			reason += fmt.Sprintf(", and Sonobuoy gave up %s later", e.Waited.Round(time.Second))
+			reason += fmt.Sprintf(", and Sonobuoy gave up %s later", diagnose.Span(e.Waited))
 		}
 	}
 	in.found.Clues = append(in.found.Clues, diagnose.Clue{

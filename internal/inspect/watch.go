@@ -13,7 +13,8 @@ import (
 // Watch judges the log of a job that is still running, by the rules that judge
 // a finished one. Its memory is bounded. It is not safe for concurrent use.
 type Watch struct {
-	opts    Options
+	// blank is an inspection that has read nothing.
+	blank   *inspection
 	log     *scannedLog
 	scanner *scan.Scanner
 }
@@ -35,13 +36,13 @@ type Health struct {
 
 // NewWatch returns a Watch at the start of the log of a job that began at started.
 func NewWatch(started time.Time, opts Options) (*Watch, error) {
-	set, err := opts.signatureSet()
+	blank, err := newInspection(nil, opts)
 	if err != nil {
 		return nil, err
 	}
 	log := &scannedLog{source: source{file: "build-log.txt"}, collector: newCollector(started), ref: started}
-	scanner := scan.New(scan.Options{Signatures: set, OnHit: log.hit, Readers: []logline.Reader{log.collector}})
-	return &Watch{opts: opts, log: log, scanner: scanner}, nil
+	scanner := scan.New(scan.Options{Signatures: blank.set, OnHit: log.hit, Readers: []logline.Reader{log.collector}})
+	return &Watch{blank: blank, log: log, scanner: scanner}, nil
 }
 
 // Feed reads the next part of the log, up to the end of r.
@@ -51,9 +52,10 @@ func (w *Watch) Feed(ctx context.Context, r io.Reader) error { return w.scanner.
 func (w *Watch) Health() Health {
 	l := w.log
 	l.Result = w.scanner.Result()
-	in := &inspection{opts: w.opts, quote: quoter{w.opts.Redactor}, facts: map[string]string{}}
+	in := *w.blank
+	in.facts = map[string]string{}
 	in.addLog(l)
-	health := Health{Project: w.opts.Redactor.Redact(in.facts["project"])}
+	health := Health{Project: in.opts.Redactor.Redact(in.facts["project"])}
 	outage := diagnose.Outage(in.found)
 	// A disruptive test is running until another has passed after it.
 	if outage == nil || l.facts["disruptiveSuite"] != "" || l.lastLine["disruptive"] > l.progress {

@@ -6,7 +6,7 @@
     - 'failed to get a \\?"(?P<boskosType>[\w-]+)\\?" from boskos: (?:resources not found|context deadline)'
     - 'boskos (?:had no|does not have a free) (?P<boskosType>[\w-]+) (?:available|at the moment)'
     - 'failed to acquire lease for \\?"(?P<boskosType>[\w-]+)\\?": resources not found'
-    - 'failed to acquire (?:project|lease|a resource|resource): (?:resources not found|context deadline exceeded)'
+    - 'failed to acquire (?:project|lease|a resource|resource): (?:resources? not found|context deadline exceeded)'
     - 'Failed to acquire resource, current capacity: \d+ free'
     - 'no available resource (?P<boskosType>[\w-]+), try again later'
   summary: The job gave up waiting for a lease, because nothing was free in the Boskos pool[[ ${boskosType}]]
@@ -36,7 +36,7 @@
     - 'failed to acquire lease(?: for \S+)?: (?P<detail>(?:status |Post |\d+ errors? |\[).*)'
     - 'failed to acquire a resource: (?P<detail>.+)'
     - '(?P<detail>Post) \\?"?https?://boskos[^ ]*/acquire'
-  unless: ['resources not found', 'resource type not found', ': context deadline exceeded$']
+  unless: ['resources? not found', 'resource type not found', ': context deadline exceeded$']
   summary: 'The job got no lease, because the call to Boskos failed: ${detail}'
   advice: No test ran. Run the job again once Boskos answers.
   examples:

@@ -64,12 +64,33 @@
     - '(?P<detail>error\[E\d+\]: .+)'
     - 'error: (?P<detail>could not compile .+)'
     - '(?P<detail>undefined reference to .+)'
+    - '(?P<detail>link: running \S+ failed.*|collect2: error: .+|linker command failed.*|ld: cannot find .+)'
+    - '(?P<detail>not all generators ran successfully)'
     - 'FAILED: Build did NOT complete successfully'
     - 'make(?:\[\d+\])?: \*\*\* (?P<detail>No rule to make target \S+)'
   summary: 'The build failed: ${detail}'
   examples:
     match: ['error[E0425]: cannot find value `x` in this scope']
     noMatch: ['INFO: Build completed successfully, 12 total actions']
+
+- id: make-build-failed
+  category: build
+  generic: true
+  match: ['make(?:\[\d+\])?: \*\*\* \[(?:\S+:\d+: )?(?P<target>all|(?:\S+[-/])?(?:build|compile|binar(?:y|ies)|images?|release|cross|manifests|codegen|\w*lint|shellcheck|staticcheck|vendor)(?:-\S+)?|bin/\S+)\] Error']
+  unless: ['\(ignored\)', '[-\[ ](?:test|e2e|push|cluster)']
+  summary: The make target ${target} failed
+  examples:
+    match: ['make: *** [Makefile:88: all] Error 1', 'make[1]: *** [docker-build] Error 2']
+    noMatch: ['make: *** [Makefile:90: test-build] Error 1']
+
+- id: ginkgo-worker-lost
+  category: results-missing
+  match: ['Ginkgo parallel process disappeared', 'Ginkgo timed out waiting for all parallel \w+ to report back']
+  summary: One of Ginkgo's parallel processes exited without reporting its results
+  advice: A spec that calls os.Exit, a crash, or the kernel's OOM killer can do that. Look for the process's last output.
+  examples:
+    match: ['Ginkgo timed out waiting for all parallel procs to report back']
+    noMatch: ['Running in parallel across 12 processes']
 
 - id: other-test-failed
   category: test-failure
@@ -82,6 +103,7 @@
     - '^failed: \([\dhms.]+\) \S+ (?P<test>".+")'
     - 'Test Failed! suite=.*testCase=(?P<test>.+)'
     - '^Tests run: .*Failures: [1-9]'
+    - '^error: (?P<test>[1-9]\d* fail, \d+ pass)'
     - '^FAILURE after [\d.]+s: (?P<test>.+)'
   unless: ['# (?:TODO|SKIP)']
   summary: 'A test failed: ${test}'
@@ -109,7 +131,7 @@
 
 - id: ginkgo-timeout
   role: timeout
-  match: ['A suite timeout occurred', 'Interrupted by Timeout', 'Suite Timeout Elapsed', 'Ginkgo timed out waiting for all parallel']
+  match: ['A suite timeout occurred', 'Interrupted by Timeout', 'Suite Timeout Elapsed']
   summary: Ginkgo suite timeout
   examples:
     match: ['FAIL! - Suite Timeout Elapsed -- 33 Passed | 1 Failed']
@@ -126,8 +148,8 @@
 - id: script-error
   category: unknown
   transient: true
-  match: ['(?P<file>[\w./-]+): line \d+: (?P<detail>(?:\S+: (?:command not found|unbound variable|No such file or directory|Permission denied))|syntax error.*)']
-  summary: 'The script ${file} failed: ${detail}'
+  match: ['(?P<file>[\w./-]+): line \d+: (?P<detail>(?:\S+: (?:command not found|unbound variable|No such file or directory|Permission denied))|syntax error.*)', '^(?P<file>make)(?:\[\d+\])?: (?P<detail>\S+: (?:Command not found|No such file or directory))', '^(?P<file>\S*sh): \d+: (?P<detail>\S+: not found)']
+  summary: '${file} could not run a command: ${detail}'
   advice: Check the script, and that the job's image has what it calls.
   retest: false
   examples:
@@ -153,10 +175,17 @@
 - id: command-exited
   role: wrapper
   generic: true
-  match: ['exit status [1-9]\d*\s*$', 'Traceback \(most recent call last\)', 'exited with (?:status|code) [1-9]', '^\++ exit [1-9]']
+  match: ['exit status [1-9]\d*\s*$', 'Traceback \(most recent call last\)', 'exited with (?:status|code) [1-9]', 'returned non-zero exit status', '^\++ exit [1-9]']
   examples:
     match: ['exit status 255']
     noMatch: ['exit status 0']
+
+- id: build-noise
+  role: noise
+  match: ['fatal: No names found, cannot describe anything', 'API rule violation: ', 'debconf: (?:unable to initialize|delaying package)']
+  examples:
+    match: ['fatal: No names found, cannot describe anything.']
+    noMatch: ["fatal: couldn't find remote ref main"]
 
 - id: test-passed
   role: recovery

@@ -136,6 +136,17 @@
     match: ['clusterloader.go:241] Error while setting up prometheus stack: timed out waiting for the condition']
     noMatch: ['prometheus.go:121] Setting up prometheus stack']
 
+- id: e2e-cluster-not-ready
+  category: cluster-setup
+  transient: true
+  match:
+    - '(?P<detail>Error waiting for all (?:pods to be running and ready|nodes to be \w+)[^"]*)'
+    - '(?P<detail>unable to start control plane itself.*|timeout waiting for process \S+ to start)'
+  summary: 'The cluster was not ready when the suite began: ${detail}'
+  examples:
+    match: ['Error waiting for all pods to be running and ready: 2 / 30 pods in namespace "kube-system" are NOT in RUNNING and READY state']
+    noMatch: ['Waiting up to 10m0s for all pods in namespace kube-system to be running and ready']
+
 - id: e2e-slo
   category: slo-violation
   match:

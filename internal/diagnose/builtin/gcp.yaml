@@ -5,6 +5,7 @@
   match:
     - 'Quota \W{1,2}(?P<quota>[A-Z][\w-]+)\W{1,2} exceeded'
     - 'Quota exceeded for (?:quota )?(?:metric|group|limit) \W{1,2}(?P<quota>[^''"\\]+)'
+    - 'request an increase of your Google Compute Engine quota .*?(?P<quota>[A-Z_]{4,})'
     - 'quota to satisfy request: resource \W{1,2}(?P<quota>\w+)'
   summary: The project has used up its GCP quota ${quota}
   advice: Look for leftovers that hold the quota, or for another run in the same project. If there are none, the project needs a higher quota.
@@ -210,8 +211,8 @@
   category: cluster-setup
   generic: true
   transient: true
-  match: ['ERROR: \(gcloud\.(?:beta\.|alpha\.)?(?P<command>(?:compute|container)[\w.-]*\.(?:create|wait-until[\w-]*))\)']
-  summary: gcloud failed in ${command}
+  match: ['ERROR: \(gcloud\.(?:beta\.|alpha\.)?(?P<command>(?:compute|container)[\w.-]*\.(?:create|wait-until[\w-]*))\) (?:Could not fetch resource|Some requests did not succeed|(?P<detail>.+))']
+  summary: 'gcloud failed in ${command}: ${detail}'
   examples:
     match: ['ERROR: (gcloud.compute.instances.create) Could not fetch resource:']
     noMatch: ['ERROR: (gcloud.compute.instances.describe) Could not fetch resource:']

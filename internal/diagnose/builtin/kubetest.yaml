@@ -141,7 +141,7 @@
 
 - id: log-dump-noise
   role: noise
-  match: ['scp: /var/log/.*No such file or directory', 'ERROR: \(gcloud\.compute\.scp\)', 'error dumping node ']
+  match: ['scp: /var/log/.*No such file or directory', 'ERROR: \(gcloud\.compute\.scp\)', 'error dumping node ', '\(gcloud\.[\w.-]+\.describe\) Could not fetch resource', 'The resource \S+/(?:firewalls|instances|addresses|networks|subnetworks|disks|clusters)/\S+ was not found']
   examples:
     match: ['scp: /var/log/cluster-autoscaler.log*: No such file or directory']
     noMatch: ['./log-dump.sh: line 74: detect-project: command not found']

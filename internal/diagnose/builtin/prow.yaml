@@ -72,7 +72,7 @@
     - '/(?P<process>compile|link|vet): signal: killed'
     - 'Killed signal terminated program (?P<process>\S+)'
     - 'line \d+: +\d+ Killed +(?P<process>\S+)'
-    - 'make(?:\[\d+\])?: \*\*\* .*(?P<process>Killed|Error 137)'
+    - 'make(?:\[\d+\])?: \*\*\* \[(?:\S+:\d+: )?(?P<process>[^\]]+)\] (?:Killed|Error 137)'
     - 'fork/exec (?P<process>\S+): cannot allocate memory'
   summary: 'A process of the job was killed, probably for want of memory: ${process}'
   advice: Compare the job's memory limit with what it uses. A change that needs much more memory can cause this too.

@@ -44,7 +44,7 @@
 - id: image-pull-backoff
   category: dependency-fetch
   transient: true
-  match: ['Back-off pulling image \W{0,2}(?P<image>[^\s"\\]+)', '(?:Error: |[rR]eason:? ?\W{0,2}|/\d +(?:Init:)?)(?:ImagePullBackOff|ErrImagePull)']
+  match: ['Back-off pulling image \W{0,2}(?P<image>[^\s"\\]+)', '(?:Error: |with |[rR]eason:? ?\W{0,2}|/\d +(?:Init:)?)(?:ImagePullBackOff|ErrImagePull)']
   summary: A pod could not pull its image[[ ${image}]]
   examples:
     match: ['BackOff: Back-off pulling image "registry.example.com/app:v2"']

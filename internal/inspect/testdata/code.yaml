@@ -153,7 +153,7 @@
 
 - name: the summary gives the reason why a test's pod was not scheduled
   category: test-failure
-  summary: 'FailedScheduling: 0/3 nodes are available: 3 Insufficient memory'
+  summary: 'its pod reported: 0/3 nodes are available: 3 Insufficient memory'
   log: |
     Jan  5 10:05:00.000: INFO: At 2026-01-05 10:00:05 +0000 UTC - event for big-0: {default-scheduler } FailedScheduling: 0/3 nodes are available: 3 Insufficient memory.
     • Failure [300.000 seconds]
@@ -261,3 +261,20 @@
     INFO[2026-01-05T11:00:00Z] Step e2e-run failed after 1h0m0s.
   files:
     artifacts/e2e/run/build-log.txt: "--- FAIL: TestSum (0.00s)\n    sum_test.go:9: got 4, want 5\nFAIL\n"
+
+- name: a build target fails with a tool's own error
+  category: build
+  summary: field number 3 is used twice
+  log: |
+    fatal: No names found, cannot describe anything.
+    api.schema:14: error: field number 3 is used twice
+    make: *** [Makefile:8: build] Error 1
+
+- name: a timeout shows beside the test that failed before it
+  category: test-failure
+  evidence: Process did not finish
+  log: |
+    --- FAIL: TestSum (0.00s)
+        sum_test.go:9: got 4, want 5
+    FAIL	example.com/app	0.010s
+    {"component":"entrypoint","level":"error","msg":"Process did not finish before 2h0m0s timeout"}

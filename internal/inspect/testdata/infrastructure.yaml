@@ -405,3 +405,16 @@
     level=fatal msg=Failed to destroy cluster: volume 3 is still attached
     INFO[2026-01-05T11:30:00Z] Step e2e-deprovision failed after 30m0s.
     ERRO[2026-01-05T11:30:01Z] Some steps failed:
+
+- name: gcloud words a quota in a way that no signature knows
+  category: cloud-capacity
+  log: |
+    ERROR: (gcloud.container.clusters.create) ResponseError: code=403, message=This zone allows 5 clusters; ask for a quota increase.
+    + EXIT_VALUE=1
+
+- name: a node that is down shows beside the set-up that it stalled
+  category: cluster-setup
+  evidence: Kubelet stopped posting
+  log: |
+    I0105 10:00:00.000000 1 cluster.go:112] Condition Ready of node node-9 is false instead of true. Reason: NodeStatusUnknown, message: Kubelet stopped posting node status.
+    F0105 10:15:00.000000 1 clusterloader.go:252] Error while setting up prometheus stack: timed out waiting for the condition

@@ -128,3 +128,15 @@
   summary: whether it passed or failed
   files:
     build-log.txt: ''
+
+- name: a Ginkgo process exits without reporting
+  category: results-missing
+  log: |
+    [ReportAfterSuite] [FAILED] [0.000 seconds]
+    [ReportAfterSuite] JUnit
+    test/e2e/report.go:71
+
+      [FAILED] Test Report unavailable because a Ginkgo parallel process disappeared
+      In [ReportAfterSuite] at: test/e2e/report.go:71 @ 01/05/26 11:00:00.0
+    ------------------------------
+    Test Suite Failed

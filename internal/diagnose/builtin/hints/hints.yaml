@@ -9,6 +9,33 @@
     match: ['pkg/a.go:12:6: invalid recursive type Node']
     noMatch: ['a_test.go:12: got 1, want 2']
 
+- id: hint-assertion
+  category: test-failure
+  match: ['(?i)assert(?:ion)?(?:error| ?fail)|failed asserting|\btests? (?:\S+ )?failed|\bexpected .*(?:but|got) ']
+  summary: A test seems to have failed
+  examples:
+    match: ['AssertionError: expected 401 to equal 200']
+    noMatch: ['Running 12 tests']
+
+- id: hint-pod
+  category: ci-pod
+  match:
+    - '(?i)out of memory|cannot allocate memory|oom-?kill|too many open files|disk quota exceeded|resource temporarily unavailable'
+    - '(?i)pod .{0,60}(?:was )?(?:evicted|preempted)|node was low on resource|exit (?:status|code):? 137|signal: killed|^Killed$'
+    - '(?i)docker: error response from daemon: (?:driver failed|oci runtime|failed to create)|failed to start daemon|exec format error'
+  summary: The job's own pod seems to have run out of something
+  examples:
+    match: ['fatal error: runtime: out of memory']
+    noMatch: ['Allocating memory for 3 nodes']
+
+- id: hint-checkout
+  category: checkout
+  match: ['(?i)merge conflict|(?:failed|unable|could ?n.?t) (?:to )?(?:clone|check ?out|merge|rebase)|cannot lock ref|git (?:clone|fetch|checkout|merge)\b.*(?:fail|exit|non-zero)']
+  summary: The checkout seems to have failed
+  examples:
+    match: ["fatal: unable to checkout 'abc' in submodule path 'docs'"]
+    noMatch: ['Cloning into docs...']
+
 - id: hint-lease
   category: pool-unavailable
   match: ['(?i)boskos', '(?i)(?:acquir\w+|obtain|get|check ?out) (?:a |the )?(?:cloud |gcp |aws )?(?:lease|project from|account from)', '(?i)no (?:free|available) (?:project|account|cluster|host|resource)']
@@ -23,6 +50,7 @@
   match:
     - '(?i)quota.*(?:exceed|reached|exhaust|insufficient|not available)'
     - '(?i)(?:exceed\w*|over|insufficient|out of|not enough) .{0,40}(?:quota|capacity)'
+    - '(?i)(?:increase|raise) .{0,60}quota|quota increase|cannot create more than|no (?:\w+ )?capacity'
     - '(?i)rate.?limit.{0,20}(?:exceed|reached)|too many requests|throttled|stockout'
     - '(?i)(?:maximum|limit) (?:number )?of .{0,40}(?:reached|exceeded)'
   unless: ['exceeded quota: ', 'client-side']
@@ -63,6 +91,14 @@
     match: ['installer: unable to download the bundle']
     noMatch: ['ERROR: (gcloud.compute.disks.create) Could not fetch resource:']
 
+- id: hint-machine-lost
+  category: environment-lost
+  match: ['(?i)closed by remote host|client_loop: send disconnect|(?:instance|machine|host|\bvm|node) .{0,60}(?:was|has been) (?:deleted|terminated|preempted|shut ?down)']
+  summary: A machine seems to have gone away during the run
+  examples:
+    match: ['Connection to 192.0.2.7 closed by remote host.']
+    noMatch: ['Connection to 192.0.2.7 closed.']
+
 - id: hint-teardown
   category: teardown
   match: ['(?i)(?:failed|unable|could ?n.?t|error|timed out) (?:to |while |waiting for )?(?:\w+ )?(?:delet|destroy|tear ?down|deprovision|clean ?up)', '(?i)(?:teardown|destroy|deprovision|clean-?up)\w* (?:\w+ )?failed']
@@ -84,7 +120,7 @@
 
 - id: hint-build
   category: build
-  match: ['(?i)compil(?:e|ation) (?:error|failed|terminated)|build failed|lint\w* (?:error|fail)|gofmt|shellcheck|boilerplate|not formatted|misspell']
+  match: ['(?i)compil(?:e|ation) (?:error|failed|terminated)|build failed|lint\w* (?:error|fail)|gofmt|shellcheck|boilerplate|not formatted|misspell', '(?i)uncommitted changes|(?:tree|directory|repo\w*) is (?:dirty|not clean)|out of date|needs? to be (?:re)?generated']
   summary: The code seems not to build, or to fail a check
   examples:
     match: ['!!! gofmt needs to be run on the following files:']
@@ -97,3 +133,11 @@
   examples:
     match: ['cp: cannot stat /tmp/results/junit_01.xml: No such file or directory']
     noMatch: ['Saved XML output to /logs/artifacts/junit_runner.xml.']
+
+- id: hint-timeout
+  category: timeout
+  match: ['(?i)timed out|deadline exceeded|timeout (?:reached|exceeded|expired)|exit (?:status|code):? 124']
+  summary: A wait ran out
+  examples:
+    match: ['error: timed out waiting for the operator']
+    noMatch: ['+ go test -timeout 30m ./...']
