@@ -170,6 +170,9 @@ func (r Run) Ref() RunRef {
 // Is reports whether r and other are the same run.
 func (r Run) Is(other Run) bool { return r.Job == other.Job && r.BuildID == other.BuildID }
 
+// RecentRuns is how many of a job's runs before a failure its rates are counted over.
+const RecentRuns = 100
+
 // Record is what is remembered of a run's diagnosis, to be compared with later ones.
 type Record struct {
 	Run

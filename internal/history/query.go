@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/scalewarden/scalewarden/internal/diagnose"
@@ -15,10 +16,11 @@ import (
 // How far Around looks. Each query walks one index and stops at its limit, so
 // its cost does not grow with the number of runs.
 const (
-	earlierRuns = 200
-	laterRuns   = 20
-	elsewhere   = 20
-	neighbours  = 200
+	// alike bounds each of the other groups: later runs, those with the same
+	// fingerprint and those with the same test.
+	alike = 20
+	// neighbours bounds the runs in the same project or pool.
+	neighbours = 100
 	// leakReach is how long before a run another may have left something in its way.
 	leakReach = 14 * 24 * time.Hour
 )
@@ -48,22 +50,26 @@ func (x *Index) Around(ctx context.Context, d *diagnose.Diagnosis) ([]diagnose.R
 	ids := func(where, order string, limit int) string {
 		return fmt.Sprintf(`SELECT * FROM (SELECT id FROM runs WHERE %s ORDER BY started %s LIMIT %d)`, where, order, limit)
 	}
-	query := ids(sameLine+` AND started <= :end`, "DESC", earlierRuns) +
-		` UNION ALL ` + ids(sameLine+` AND started > :end`, "ASC", laterRuns) +
-		` UNION ALL ` + ids(`fingerprint = :fingerprint AND fingerprint != '' AND NOT (`+sameLine+`)`, "DESC", elsewhere) +
-		fmt.Sprintf(` UNION ALL SELECT * FROM (SELECT id FROM failed_tests t CROSS JOIN runs ON id = run
-			WHERE name = :test AND NOT (%s) ORDER BY t.started DESC LIMIT %d)`, sameLine, elsewhere)
+	const sameFailure = `fingerprint = :fingerprint AND fingerprint != ''`
+	parts := []string{
+		ids(sameLine+` AND started <= :end AND build_id != :build`, "DESC", diagnose.RecentRuns),
+		ids(sameLine+` AND started > :end`, "ASC", alike),
+		ids(sameLine+` AND `+sameFailure+` AND started <= :end`, "DESC", alike),
+		ids(sameFailure, "DESC", alike),
+		fmt.Sprintf(`SELECT * FROM (SELECT run FROM failed_tests WHERE name = :test ORDER BY started DESC LIMIT %d)`, alike),
+	}
 	if d.Category.IsInfrastructure() {
 		const recent = ` AND started BETWEEN :reach AND :end`
-		query += ` UNION ALL ` + ids(`project = :project AND project != ''`+recent, "DESC", neighbours)
+		parts = append(parts, ids(`project = :project AND project != ''`+recent, "DESC", neighbours))
 		if d.Category == diagnose.PoolUnavailable {
-			query += ` UNION ALL ` + ids(`boskos_type = :type AND boskos_type != ''`+recent, "DESC", neighbours)
+			parts = append(parts, ids(`boskos_type = :type AND boskos_type != ''`+recent, "DESC", neighbours))
 		}
 	}
 
+	where := `WHERE id IN (` + strings.Join(parts, " UNION ALL ") + `) AND NOT (job = :job AND build_id = :build)`
 	var records []diagnose.Record
 	err := x.use(ctx, "look up related runs", func(db *sql.DB) (err error) {
-		records, err = selectRecords(ctx, db, `WHERE id IN (`+query+`) AND NOT (job = :job AND build_id = :build)`, args...)
+		records, err = selectRecords(ctx, db, where, args...)
 		return err
 	})
 	return records, err

@@ -53,10 +53,10 @@ func TestAroundKeepsTheNearestRuns(t *testing.T) {
 	for n := range 400 {
 		runs = append(runs, green(n))
 	}
-	record(t, x, runs...)
-	got := around(t, x, green(300))
-	if first, last := got[0], got[len(got)-1]; first != 301-earlierRuns || last != 300+laterRuns {
-		t.Errorf("got runs %d to %d", first, last)
+	record(t, x, append(runs, green(7, failing("TestA", "f")))...)
+	got := around(t, x, green(300, failing("TestB", "f")))
+	if got[0] != 7 || got[1] != 300-diagnose.RecentRuns || got[len(got)-1] != 300+alike {
+		t.Errorf("got runs %v, want the nearest, and the old one with the same fingerprint", got)
 	}
 }
 

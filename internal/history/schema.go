@@ -47,6 +47,7 @@ CREATE TABLE runs (
 CREATE INDEX runs_by_job ON runs (job, repo, base_branch, started);
 CREATE INDEX green_runs ON runs (job, repo, base_branch, started) WHERE category = 'passed';
 CREATE INDEX runs_by_fingerprint ON runs (fingerprint, started) WHERE fingerprint != '';
+CREATE INDEX runs_by_job_and_fingerprint ON runs (fingerprint, job, repo, base_branch, started) WHERE fingerprint != '';
 CREATE INDEX runs_by_project ON runs (project, started) WHERE project != '';
 CREATE INDEX runs_by_boskos_type ON runs (boskos_type, started) WHERE boskos_type != '';
 CREATE INDEX runs_by_age ON runs (recorded);

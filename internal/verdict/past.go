@@ -23,12 +23,14 @@ const (
 // past sorts other runs by what they prove about a failure. Lists are newest first.
 type past struct {
 	d *diagnose.Diagnosis
-	// independent are the runs of the same job and base branch that owe
+	// independent are the recent runs of the same job and base branch that owe
 	// nothing to the pull request or its author.
 	independent []diagnose.Record
-	// witnesses are those of them with the same fingerprint. No other run can
-	// clear a pull request.
+	// witnesses are such runs, recent or not, with the same fingerprint. No
+	// other run can clear a pull request.
 	witnesses []diagnose.Record
+	// hits counts the witnesses that are recent.
+	hits int
 	// own and elsewhere have the same fingerprint and prove nothing: the first
 	// are the pull request's runs of this job, the second all the rest.
 	own, elsewhere []diagnose.Record
@@ -41,7 +43,11 @@ type past struct {
 func pastOf(f Facts) past {
 	d, run := f.Diagnosis, f.Diagnosis.Run
 	p := past{d: d}
+	earlier := 0
 	for _, r := range f.Runs {
+		if sameLine(run, r.Run) && (run.Finished.IsZero() || !r.Started.After(run.Finished)) {
+			earlier++
+		}
 		if r.Category == "" || !run.Started.IsZero() && run.Started.Sub(r.Started).Abs() > memory {
 			continue
 		}
@@ -49,8 +55,12 @@ func pastOf(f Facts) past {
 		// An aborted run stopped wherever it happened to be.
 		independent := isIndependent(f, r.Run) && (same || r.Result != diagnose.Aborted)
 		own := sameLine(run, r.Run) && run.PR != 0 && r.PR == run.PR
-		if independent {
+		// Of older runs only failures are at hand, which would skew a rate.
+		if independent && earlier <= diagnose.RecentRuns {
 			p.independent = append(p.independent, r)
+			if same {
+				p.hits++
+			}
 		}
 		switch {
 		case same && independent:
@@ -129,16 +139,17 @@ func (p past) rateGround() diagnose.Ground {
 	}
 	scope += " " + p.without()
 	switch n := len(p.independent); {
+	case p.hits == 0 && len(p.witnesses) > 0 && p.d.Specific:
+		last := p.witnesses[0]
+		return diagnose.Ground{Text: fmt.Sprintf("The same failure is rare, but hit a run %s on %s.", scope, day(last.Started)), URL: last.URL}
 	case n == 0:
 		return ground("History has no runs %s to compare with.", scope)
-	case len(p.witnesses) == 0:
+	case p.hits == 0:
 		return ground("This failure is new: it is not in the %s %s.", plural(n, "run"), scope)
 	case !p.d.Specific:
-		return ground("The same general message ended %d of %s %s.", len(p.witnesses), plural(n, "run"), scope)
+		return ground("The same general message ended %d of %s %s.", p.hits, plural(n, "run"), scope)
 	default:
-		g := ground("The same failure hit %d of %s %s.", len(p.witnesses), plural(n, "run"), scope)
-		g.URL = p.witnesses[0].URL
-		return g
+		return diagnose.Ground{Text: fmt.Sprintf("The same failure hit %d of %s %s.", p.hits, plural(n, "run"), scope), URL: p.witnesses[0].URL}
 	}
 }
 

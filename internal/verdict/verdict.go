@@ -272,7 +272,7 @@ func (j judge) advise(res *Result) {
 		res.RetestCanHelp = false
 		res.Advice = fmt.Sprintf("The job's last %d runs %s all failed this way, so a retest will not help until that is fixed.",
 			j.past.streak(), j.past.without())
-	case res.Verdict == diagnose.KnownFailure && len(j.past.witnesses) < len(j.past.independent):
+	case res.Verdict == diagnose.KnownFailure && j.past.hits < len(j.past.independent):
 		res.RetestCanHelp = true
 		res.Advice = "It fails only some of the time, so another run may pass."
 	case j.past.passedAsIs != nil && j.d.Category != diagnose.Build:

@@ -213,6 +213,14 @@ func TestDecide(t *testing.T) {
 		"a later run, PR still open": {
 			edits{func(f *Facts) { f.Runs[0], f.Open = failed(200, "f"), true }}, diagnose.KnownFailure, "1 of 4 runs", true,
 		},
+		"a rare flake in a busy job": {
+			edits{func(f *Facts) {
+				for n := range diagnose.RecentRuns {
+					add(passed(1000+n), func(r *diagnose.Record) { r.Started = hour(50) })(f)
+				}
+			}},
+			diagnose.KnownFailure, "is rare, but hit a run of this job on `main` without this PR on 2020-03-10", true,
+		},
 		"a broken job": {
 			edits{func(f *Facts) { f.Runs = append(f.Runs, failed(5, "f"), failed(6, "f"), failed(7, "f")) }},
 			diagnose.KnownFailure, "4 of 7 runs", false,
