@@ -26,8 +26,9 @@ type Excerpt struct {
 	Score float64
 }
 
-// Excerpts returns up to n passages of a log's consecutive lines, best first. They
-// do not overlap, and no two are about lines that differ only in their numbers.
+// Excerpts returns up to n passages of a log, best first. They do not overlap, and
+// no two are about lines that differ only in their numbers. The lines must be in
+// order, and may have gaps.
 func Excerpts(lines []scan.Line, n int) []Excerpt {
 	log := newLog(lines)
 	var order []int
@@ -59,7 +60,9 @@ func Excerpts(lines []scan.Line, n int) []Excerpt {
 // passage returns the bounds of the lines to show for line i: those around it that
 // say the most, and by preference those after it, where details follow.
 func (l log) passage(i int) (from, to int) {
-	usable := func(j int) bool { return j >= 0 && j < len(l) && !l[j].shown && l[j].kind < quotedCommand }
+	usable := func(j int) bool {
+		return j >= 0 && j < len(l) && l[j].number-l[i].number == j-i && !l[j].shown && l[j].kind < quotedCommand
+	}
 	first, end := i, i+1
 	for first > i-MaxLines+1 && usable(first-1) {
 		first--

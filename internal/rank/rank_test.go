@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/scalewarden/scalewarden/internal/formats/logline"
 	"github.com/scalewarden/scalewarden/internal/rank"
 	"github.com/scalewarden/scalewarden/internal/scan"
 )
@@ -71,6 +72,20 @@ func TestExcerptsShowDetailsAndDoNotRepeat(t *testing.T) {
 	}
 	if diff := cmp.Diff([]string{"2-4", "55-55"}, got, cmpopts.SortSlices(strings.Compare)); diff != "" {
 		t.Errorf("excerpts (-want +got):\n%s", diff)
+	}
+}
+
+func TestAnErrorLongBeforeTheEnd(t *testing.T) {
+	const cause = "ERROR: the licence has lapsed"
+	var early rank.Early
+	log := filler(10) + cause + "\nrenew it\n" + filler(2*scan.TailLines) + "exit status 1\n"
+	result, err := scan.Scan(t.Context(), strings.NewReader(log), scan.Options{Readers: []logline.Reader{&early}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := rank.Excerpts(early.Before(result.Tail), 1)
+	if len(got) != 1 || got[0].Focus != (scan.Line{Number: 11, Text: cause}) || got[0].Lines[len(got[0].Lines)-1].Number != 16 {
+		t.Errorf("got %+v, want lines 11 to 16", got)
 	}
 }
 

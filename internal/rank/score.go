@@ -12,7 +12,8 @@ import (
 
 // An entry is what is known of one line.
 type entry struct {
-	kind kind
+	number int
+	kind   kind
 	// shape is the line without its digits and indentation, or empty if that leaves no word.
 	shape    string
 	strength float64
@@ -28,7 +29,7 @@ type log []entry
 func newLog(lines []scan.Line) log {
 	l := make(log, len(lines))
 	for i, k := range compiledCues().classify(lines) {
-		l[i] = entry{kind: k, shape: shapeOf(lines[i].Text), strength: strength[k]}
+		l[i] = entry{number: lines[i].Number, kind: k, shape: shapeOf(lines[i].Text), strength: strength[k]}
 	}
 	l.promote(lines)
 	l.score()
@@ -134,6 +135,10 @@ func (l log) addNearness() {
 	toEnd, toSummary := 0.0, math.Inf(1)
 	for i := range slices.Backward(l) {
 		e := &l[i]
+		if i+1 < len(l) {
+			gap := float64(l[i+1].number - e.number - 1)
+			toEnd, toSummary = toEnd+gap, toSummary+gap
+		}
 		if !e.isContent() {
 			continue
 		}

@@ -44,6 +44,13 @@ type Options struct {
 	Readers []logline.Reader
 }
 
+// A Finisher is a reader that may have had enough before the log ends. Once Done
+// reports true, its triggers hand it no more lines, and cost no more copies of them.
+type Finisher interface {
+	logline.Reader
+	Done() bool
+}
+
 // Result is what is kept of a log.
 type Result struct {
 	// Lines and Bytes count what was read, after decompression.
@@ -79,8 +86,9 @@ type Scanner struct {
 	inFlight []*chunk
 	spare    []*chunk
 
-	following []bool // Whether each reader wants the next line.
-	lines     int    // The number of lines delivered.
+	finishers []Finisher // Each reader, if it is one.
+	following []bool     // Whether each reader wants the next line.
+	lines     int        // The number of lines delivered.
 	head      []Line
 	past      history
 }
@@ -91,6 +99,10 @@ func New(opts Options) *Scanner {
 		opts.Signatures = &signature.Set{}
 	}
 	s := &Scanner{opts: opts, searcher: newSearcher(opts), following: make([]bool, len(opts.Readers))}
+	for _, reader := range opts.Readers {
+		f, _ := reader.(Finisher)
+		s.finishers = append(s.finishers, f)
+	}
 	s.splitter.emit = s.submit
 	return s
 }
@@ -205,7 +217,9 @@ func (s *Scanner) isFollowed() bool { return slices.Contains(s.following, true) 
 // offer hands a line to the readers that asked for it or that it triggers.
 func (s *Scanner) offer(line []byte, number int, triggered []int) {
 	for _, i := range triggered {
-		s.following[i] = true
+		if f := s.finishers[i]; f == nil || !f.Done() {
+			s.following[i] = true
+		}
 	}
 	if !s.isFollowed() {
 		return

@@ -181,6 +181,18 @@ func TestFeedWaitsForTheEndOfALine(t *testing.T) {
 	}
 }
 
+// firstOnly is done after one line.
+type firstOnly struct{ recorder }
+
+func (r *firstOnly) Done() bool { return len(r.Lines) > 0 }
+
+func TestAReaderThatIsDoneGetsNoMore(t *testing.T) {
+	var r firstOnly
+	if _, err := Scan(t.Context(), strings.NewReader("BEGIN END\nBEGIN END\n"), Options{Readers: []logline.Reader{&r}}); err != nil || len(r.Lines) != 1 {
+		t.Errorf("read %d lines with error %v, want 1", len(r.Lines), err)
+	}
+}
+
 func TestALongLineKeepsBothEnds(t *testing.T) {
 	const start, end = "fatal: ", "dial a:1 connection refused"
 	for _, size := range []int{MaxLine, MaxLine + 1, 10 * MaxLine} {
