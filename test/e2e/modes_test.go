@@ -112,10 +112,11 @@ func TestBotCreatesTheJobOncePerComment(t *testing.T) {
 // As an App the bot has only GitHub's events, Deck's job list and the bucket.
 func TestAppWarnsAndDiagnoses(t *testing.T) {
 	t.Parallel()
-	site, _ := startSite(t, 2, rig.Options{App: true})
-
+	site := cluster.NewSite(t, rig.Options{App: true})
+	site.Open(2)
 	first := run(site, 1, rig.Unqueued)
-	site.AwaitStatus(1, rig.Unqueued, "pending", "Job triggered.")
+	site.StartBot() // Only now, because it keeps Deck's list for a while.
+
 	run(site, 2, rig.Unqueued)
 	site.AwaitComment(2, "#1", "cannot hold")
 

@@ -46,7 +46,7 @@ func (s *Site) startStorage() {
 			http.Error(w, err.Error(), http.StatusInternalServerError)
 			return
 		}
-		_ = json.NewEncoder(w).Encode(jobs) // It fails only when the client has gone.
+		_ = json.NewEncoder(w).Encode(map[string][]prowv1.ProwJob{"items": jobs.Items}) // It fails only when the client has gone.
 	})
 	deck := httptest.NewServer(mux)
 	s.servers = append(s.servers, deck)

@@ -35,7 +35,8 @@ var quickFaults = []fault{
 	{"webhooks reordered", (*soak).reorderWebhooks},
 
 	{"GitHub answers 5xx", func(s *soak) {
-		s.strike(s.site.Taps.GitHub, 3, always, answer(500+s.rand.IntN(4), `{"message":"Server Error"}`))
+		codes := []int{http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable}
+		s.strike(s.site.Taps.GitHub, 3, always, answer(codes[s.rand.IntN(len(codes))], `{"message":"Server Error"}`))
 	}},
 	{"GitHub times out after posting a diagnosis", func(s *soak) { s.strike(s.site.Taps.GitHub, 1, postsDiagnosis, timeOutAfterwards) }},
 	{"GitHub hangs up after a write", func(s *soak) { s.strike(s.site.Taps.GitHub, 2, writesComment, hangUpAfterwards) }},
