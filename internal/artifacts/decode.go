@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/klauspost/compress/gzip"
 )
@@ -27,9 +26,6 @@ const (
 // decode returns the content of a stored file, up to limit bytes. It takes
 // over stored, and closes it on an error.
 func decode(stored io.ReadCloser, limit int64) (io.ReadCloser, error) {
-	if file, ok := stored.(*os.File); ok && isPlain(file, limit) {
-		return file, nil
-	}
 	compressed := newCappedReader(stored, limit)
 	var content io.Reader = compressed
 	for range maxGzipLayers {
@@ -63,17 +59,6 @@ func decode(stored io.ReadCloser, limit int64) (io.ReadCloser, error) {
 		io.Reader
 		io.Closer
 	}{readerFunc(read), stored}, nil
-}
-
-// isPlain reports whether file can be handed out as it is.
-func isPlain(file *os.File, limit int64) bool {
-	info, err := file.Stat()
-	if err != nil || !info.Mode().IsRegular() || info.Size() > limit {
-		return false
-	}
-	head := make([]byte, len(gzipMagic))
-	n, _ := file.ReadAt(head, 0)
-	return string(head[:n]) != gzipMagic
 }
 
 // cappedReader is an io.LimitedReader that tells a cut from the end.

@@ -94,14 +94,9 @@ func (l Layout) JobFolder() Location {
 	case l.Batch:
 		return l.Root.Join(path.Join("pr-logs/pull/batch", l.Job))
 	case l.Alias || l.PR > 0:
-		return PresubmitFolder(l.Root, l.Job)
+		return l.Root.Join(path.Join("pr-logs/directory", l.Job))
 	}
 	return PeriodicFolder(l.Root, l.Job)
-}
-
-// PresubmitFolder returns the folder under root that lists a presubmit's runs.
-func PresubmitFolder(root Location, job string) Location {
-	return root.Join(path.Join("pr-logs/directory", job))
 }
 
 // PeriodicFolder returns the folder under root that holds the runs of a periodic or a postsubmit.

@@ -14,9 +14,9 @@ import (
 	"sync/atomic"
 )
 
-// StdinName is the name of the one file in a run read from standard input.
+// stdinName is the name of the one file in a run read from standard input.
 // Like a named pipe, that file can be opened only once.
-const StdinName = "stdin"
+const stdinName = "stdin"
 
 // FromFS returns a run over the files of fsys, with the default limits and no links.
 func FromFS(fsys fs.FS) *Run {
@@ -30,7 +30,7 @@ func (o *Opener) openLocal(target string) (*Run, error) {
 			return nil, errors.New("this command does not read standard input")
 		}
 		var taken atomic.Bool
-		run.single = &File{Name: StdinName, Size: -1}
+		run.single = &File{Name: stdinName, Size: -1}
 		run.store = &localStore{open: func(string) (io.ReadCloser, error) {
 			if taken.Swap(true) {
 				return nil, errors.New("standard input can be read only once")

@@ -73,13 +73,30 @@ func (o *Opener) Open(ctx context.Context, target string) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if layout, ok := run.dir.Layout(); (ok && layout.Run == run.dir) || run.dir.Path == "" {
+	if layout, ok := run.dir.Layout(); (ok && layout.Run == run.dir) || (run.dir.Path == "" && run.dir.Scheme.isWeb()) {
 		return run, nil
+	}
+	if run.dir.Path == "" {
+		return nil, fmt.Errorf("%s is %w: it names a whole bucket", run.dir, ErrBadLink)
 	}
 	if err := run.narrowToFile(ctx); err != nil {
 		return nil, err
 	}
+	if err := run.refuseJobFolder(ctx); err != nil {
+		return nil, err
+	}
 	return run, nil
+}
+
+// refuseJobFolder keeps all runs of a job from being read as one. Prow marks
+// the folder of a job with the ID of its latest run.
+func (r *Run) refuseJobFolder(ctx context.Context) error {
+	// Whatever keeps the mark from being read will show when the folder is listed.
+	mark, _ := r.ReadFile(ctx, "latest-build.txt", 64)
+	if id := strings.TrimSpace(string(mark)); r.single == nil && isNumber(id) {
+		return fmt.Errorf("%s is %w but to a job, whose latest run is %s", r.dir, ErrBadLink, r.dir.Join(id))
+	}
+	return nil
 }
 
 func (o *Opener) isLocal(target string) bool {

@@ -191,9 +191,6 @@ func (r *Run) narrowToFile(ctx context.Context) error {
 // Open opens the named file, and decompresses it if its content is gzipped,
 // whatever its name. Reading ends with ErrTooLarge past Limits.FileBytes, and
 // with ErrUnavailable when a download cannot be resumed.
-//
-// For a local file that needs neither, the result is the *os.File itself, so
-// that a scanner can read its parts in parallel.
 func (r *Run) Open(ctx context.Context, name string) (io.ReadCloser, error) {
 	if only, ok := r.Single(); (ok && name != only) || (!ok && !validName(name)) {
 		return nil, fmt.Errorf("opening %q: %w", name, fs.ErrNotExist)

@@ -67,22 +67,9 @@ func TestEveryKindOfTargetGivesTheSameFiles(t *testing.T) {
 		}
 	}
 	piped := open(t, artifacts.Options{Allow: artifacts.AllowEverything(), Stdin: strings.NewReader(gzipped(log))}, "-")
-	wantFiles(t, piped, map[string]string{artifacts.StdinName: log})
-	if _, err := piped.Open(t.Context(), artifacts.StdinName); err == nil {
+	wantFiles(t, piped, map[string]string{"stdin": log})
+	if _, err := piped.Open(t.Context(), "stdin"); err == nil {
 		t.Error("standard input was opened twice")
-	}
-}
-
-func TestAPlainLocalFileCanBeReadInParallel(t *testing.T) {
-	dir := t.TempDir()
-	writeFiles(t, dir, map[string]string{"build-log.txt": "log"})
-	file, err := open(t, anywhere, dir).Open(t.Context(), "build-log.txt")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
-	if _, ok := file.(*os.File); !ok {
-		t.Errorf("got a %T", file)
 	}
 }
 

@@ -15,8 +15,8 @@ import (
 )
 
 // lazy compiles a pattern on first use, so that starting the program does not pay for it.
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+func lazy(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 }
 
 // escapeSequence matches a terminal's control sequences and its operating system commands.

@@ -5,7 +5,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
+
+	"github.com/scalewarden/scalewarden/internal/pattern"
 )
 
 // Redacted stands in for a secret.
@@ -16,9 +19,14 @@ type secretRule struct {
 	// hints spare most text the pattern: one of them is in every match, in lower case.
 	hints []string
 	// pattern's first group that takes part in a match is the secret. With no group, the match is.
-	pattern func() *regexp.Regexp
+	pattern func() *pattern.Pattern
 	// plausible, if set, tells secrets from the ordinary words that the pattern also matches.
 	plausible func(secret string) bool
+}
+
+// fast is lazy for a pattern that seldom matches, which package pattern finds out much sooner than regexp.
+func fast(expr string) func() *pattern.Pattern {
+	return sync.OnceValue(func() *pattern.Pattern { return pattern.MustCompile(expr) })
 }
 
 const (
@@ -31,40 +39,40 @@ const (
 var secretNameHints = []string{"passw", "passphrase", "token", "secret", "key", "credentials_json"}
 
 var secretRules = []secretRule{
-	{hints: []string{"private key"}, pattern: lazy(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----\s*(.+?)\s*(?:-----END |$)`)},
+	{hints: []string{"private key"}, pattern: fast(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----\s*(.+?)\s*(?:-----END |$)`)},
 	// An excerpt may start in the middle of a key, where only its shape is left.
-	{hints: []string{""}, pattern: lazy(`(?m)^[ \t]*([A-Za-z0-9+/]{64}|[A-Za-z0-9+/]{70})[ \t]*$`), plausible: looksRandom},
-	{hints: []string{"private key"}, pattern: lazy(`(?m)^[ \t]*([A-Za-z0-9+/=]+)\s+-----END [A-Z ]*PRIVATE KEY`)},
+	{hints: []string{""}, pattern: fast(`(?m)^[ \t]*([A-Za-z0-9+/]{64}|[A-Za-z0-9+/]{70})[ \t]*$`), plausible: looksRandom},
+	{hints: []string{"private key"}, pattern: fast(`(?m)^[ \t]*([A-Za-z0-9+/=]+)\s+-----END [A-Z ]*PRIVATE KEY`)},
 	// GitHub's and GitLab's tokens.
-	{hints: []string{"gh", "github_pat_", "glpat-"}, pattern: lazy(`gh[pousr]_[A-Za-z0-9]{16,}|github_pat_\w{16,}|glpat-[\w-]{16,}`)},
+	{hints: []string{"gh", "github_pat_", "glpat-"}, pattern: fast(`gh[pousr]_[A-Za-z0-9]{16,}|github_pat_\w{16,}|glpat-[\w-]{16,}`)},
 	// AWS's key IDs, and Google's API keys, access tokens and client secrets.
-	{hints: []string{"akia", "asia"}, pattern: lazy(`\b(?:AKIA|ASIA)[A-Z0-9]{16}\b`)},
-	{hints: []string{"aiza", "ya29.", "gocspx-"}, pattern: lazy(`AIza[\w-]{30,}|ya29\.[\w.-]{16,}|GOCSPX-[\w-]{16,}`)},
+	{hints: []string{"akia", "asia"}, pattern: fast(`\b(?:AKIA|ASIA)[A-Z0-9]{16}\b`)},
+	{hints: []string{"aiza", "ya29.", "gocspx-"}, pattern: fast(`AIza[\w-]{30,}|ya29\.[\w.-]{16,}|GOCSPX-[\w-]{16,}`)},
 	// The tokens of Slack, package registries, Vault, OpenShift and API vendors.
-	{hints: []string{"xox", "hooks.slack.com"}, pattern: lazy(`xox[a-z]-[\w-]{10,}|hooks\.slack\.com/services/([\w/]+)`)},
+	{hints: []string{"xox", "hooks.slack.com"}, pattern: fast(`xox[a-z]-[\w-]{10,}|hooks\.slack\.com/services/([\w/]+)`)},
 	{
 		hints:   []string{"npm_", "pypi-", "dckr_pat_", "hvs.", "sha256~", "sk-", "sk_live_"},
-		pattern: lazy(`\b(?:npm_[A-Za-z0-9]{30,}|pypi-AgE[\w-]{30,}|dckr_pat_[\w-]{16,}|hvs\.[\w-]{20,}|sha256~[\w-]{30,}|sk-[\w-]{32,}|sk_live_\w{16,})`), plausible: hasUpperCase,
+		pattern: fast(`\b(?:npm_[A-Za-z0-9]{30,}|pypi-AgE[\w-]{30,}|dckr_pat_[\w-]{16,}|hvs\.[\w-]{20,}|sha256~[\w-]{30,}|sk-[\w-]{32,}|sk_live_\w{16,})`), plausible: hasUpperCase,
 	},
 	// JSON web tokens, which service account tokens are, and PEM blocks in base64, as in a kubeconfig.
-	{hints: []string{"eyj"}, pattern: lazy(`eyJ[\w-]{8,}\.eyJ[\w-]{8,}(?:\.[\w-]*)?`)},
-	{hints: []string{"ls0tls1crudjti"}, pattern: lazy(`LS0tLS1CRUdJTi[A-Za-z0-9+/=]{20,}`)},
+	{hints: []string{"eyj"}, pattern: fast(`eyJ[\w-]{8,}\.eyJ[\w-]{8,}(?:\.[\w-]*)?`)},
+	{hints: []string{"ls0tls1crudjti"}, pattern: fast(`LS0tLS1CRUdJTi[A-Za-z0-9+/=]{20,}`)},
 	// Credentials in addresses.
-	{hints: []string{"://"}, pattern: lazy(`://([^\s/:@"']*:[^\s/"']+|[\w.~%-]{20,})@`)},
-	{hints: []string{"sig", "credential=", "key="}, pattern: lazy(`(?i)[?&;](?:sig|key|(?:x-amz-|x-goog-)?(?:signature|credential))=([^\s&"']{8,})`)},
+	{hints: []string{"://"}, pattern: fast(`://([^\s/:@"']*:[^\s/"']+|[\w.~%-]{20,})@`)},
+	{hints: []string{"sig", "credential=", "key="}, pattern: fast(`(?i)[?&;](?:sig|key|(?:x-amz-|x-goog-)?(?:signature|credential))=([^\s&"']{8,})`)},
 	// Credentials in headers and on command lines.
-	{hints: []string{"authorization"}, pattern: lazy(`(?i)authorization\\?["']?[:=] ?[\["'\\]*(?:bearer|basic|token|digest|negotiate) +([^\s"'\\\]]+)`), plausible: notPlaceholder},
-	{hints: []string{"bearer "}, pattern: lazy(`(?i)\bbearer +([\w.~+/=-]{16,})`), plausible: notWord},
-	{hints: []string{"cookie:"}, pattern: lazy(`(?i)\bcookie: *([^\s=]+=[^\n"']+)`)},
-	{hints: []string{`"auth`}, pattern: lazy(`"auth\\?": ?\\?"([A-Za-z0-9+/=]{8,})`)},
-	{hints: []string{"curl "}, pattern: lazy(`\bcurl .*?(?:-u|--user)[ =]["']?[^\s:]+:([^\s"']+)`), plausible: notPlaceholder},
-	{hints: []string{" login "}, pattern: lazy(` login (?:.*? )?-p[ =]?` + secretValue), plausible: notPlaceholder},
-	{hints: []string{"--certificate-key"}, pattern: lazy(`--certificate-key[ =]([0-9a-f]{32,})`)},
-	{hints: secretNameHints, pattern: lazy(`(?i)(?:^|\s)--?[\w-]*` + secretName + ` +` + secretValue), plausible: flagValue},
+	{hints: []string{"authorization"}, pattern: fast(`(?i)authorization\\?["']?[:=] ?[\["'\\]*(?:bearer|basic|token|digest|negotiate) +([^\s"'\\\]]+)`), plausible: notPlaceholder},
+	{hints: []string{"bearer "}, pattern: fast(`(?i)\bbearer +([\w.~+/=-]{16,})`), plausible: notWord},
+	{hints: []string{"cookie:"}, pattern: fast(`(?i)\bcookie: *([^\s=]+=[^\n"']+)`)},
+	{hints: []string{`"auth`}, pattern: fast(`"auth\\?": ?\\?"([A-Za-z0-9+/=]{8,})`)},
+	{hints: []string{"curl "}, pattern: fast(`\bcurl .*?(?:-u|--user)[ =]["']?[^\s:]+:([^\s"']+)`), plausible: notPlaceholder},
+	{hints: []string{" login "}, pattern: fast(` login (?:.*? )?-p[ =]?` + secretValue), plausible: notPlaceholder},
+	{hints: []string{"--certificate-key"}, pattern: fast(`--certificate-key[ =]([0-9a-f]{32,})`)},
+	{hints: secretNameHints, pattern: fast(`(?i)(?:^|\s)--?[\w-]*` + secretName + ` +` + secretValue), plausible: flagValue},
 	// An equals sign or a quoted key assigns. After a bare colon, Go's errors go on in prose.
-	{hints: secretNameHints, pattern: lazy(`(?i)` + secretName + `(?:=| = |\\?["'] ?[:=] ?)` + secretValue), plausible: notPlaceholder},
-	{hints: secretNameHints, pattern: lazy(`(?i)` + secretName + `: *` + secretValue), plausible: notWord},
-	{hints: []string{"passw"}, pattern: lazy(`(?im)^[ \t-]*[\w.-]*passw(?:or)?d: +(\S+)[ \t]*$`), plausible: notPlaceholder},
+	{hints: secretNameHints, pattern: fast(`(?i)` + secretName + `(?:=| = |\\?["'] ?[:=] ?)` + secretValue), plausible: notPlaceholder},
+	{hints: secretNameHints, pattern: fast(`(?i)` + secretName + `: *` + secretValue), plausible: notWord},
+	{hints: []string{"passw"}, pattern: fast(`(?im)^[ \t-]*[\w.-]*passw(?:or)?d: +(\S+)[ \t]*$`), plausible: notPlaceholder},
 }
 
 // notPlaceholder rejects what scripts and programs print where a secret would be: a mask, a
@@ -102,17 +110,18 @@ func Redact(s string) string {
 	s = printable(s)
 	lower := strings.ToLower(s)
 	for _, rule := range secretRules {
-		if slices.ContainsFunc(rule.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
-			s = replaceSecrets(s, rule.pattern(), rule.plausible)
+		hinted := slices.ContainsFunc(rule.hints, func(hint string) bool { return strings.Contains(lower, hint) })
+		if hinted && rule.pattern().MatchString(s) {
+			s = replaceSecrets(s, rule.pattern().Regexp(), rule.plausible)
 		}
 	}
 	return s
 }
 
-func replaceSecrets(s string, pattern *regexp.Regexp, plausible func(string) bool) string {
+func replaceSecrets(s string, re *regexp.Regexp, plausible func(string) bool) string {
 	var b strings.Builder
 	done := 0
-	for _, match := range pattern.FindAllStringSubmatchIndex(s, -1) {
+	for _, match := range re.FindAllStringSubmatchIndex(s, -1) {
 		start, end := match[0], match[1]
 		for group := 2; group < len(match); group += 2 {
 			if match[group] >= 0 {
@@ -143,10 +152,10 @@ type Redactor struct {
 // group that takes part in a match is redacted; otherwise the whole match is.
 func NewRedactor(patterns ...string) (*Redactor, error) {
 	r := &Redactor{}
-	for _, pattern := range patterns {
-		compiled, err := regexp.Compile(pattern)
+	for _, expr := range patterns {
+		compiled, err := regexp.Compile(expr)
 		if err != nil {
-			return nil, fmt.Errorf("compiling the redaction pattern %q: %w", pattern, err)
+			return nil, fmt.Errorf("compiling the redaction pattern %q: %w", expr, err)
 		}
 		r.patterns = append(r.patterns, compiled)
 	}
@@ -157,8 +166,8 @@ func NewRedactor(patterns ...string) (*Redactor, error) {
 func (r *Redactor) Redact(s string) string {
 	if r != nil {
 		s = printable(s)
-		for _, pattern := range r.patterns {
-			s = replaceSecrets(s, pattern, nil)
+		for _, re := range r.patterns {
+			s = replaceSecrets(s, re, nil)
 		}
 	}
 	return Redact(s)

@@ -122,6 +122,14 @@ func Test(t *testing.T, scheme artifacts.Scheme, opts artifacts.Options) {
 		_, err = opener.Open(t.Context(), runs[1].Target)
 		is(t, err, artifacts.ErrNotAllowed)
 	})
+	t.Run("takes neither a job nor the bucket for a run", func(t *testing.T) {
+		_, err := opener.Open(t.Context(), bucket+"/pr-logs/directory/pull-scale")
+		if !errors.Is(err, artifacts.ErrBadLink) || !strings.HasSuffix(err.Error(), "/pull-scale/12") {
+			t.Errorf("got %v, want an error that names the latest run", err)
+		}
+		_, err = opener.Open(t.Context(), bucket)
+		is(t, err, artifacts.ErrBadLink)
+	})
 	t.Run("tells what does not exist", func(t *testing.T) {
 		_, err := run.Open(t.Context(), "started.json")
 		is(t, err, fs.ErrNotExist)
