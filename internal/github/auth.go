@@ -16,19 +16,18 @@ import (
 	"github.com/scalewarden/scalewarden/internal/ident"
 )
 
-// IsApp reports whether the client acts as a GitHub App.
-func (c *Client) IsApp() bool { return c.opts.AppID != 0 }
+func (c *Client) isApp() bool { return c.opts.AppID != 0 }
 
 func (c *Client) selfAuth() (http.RoundTripper, error) {
 	switch hasKey := c.opts.AppKey != nil; {
-	case c.opts.Token != nil && (c.IsApp() || hasKey):
+	case c.opts.Token != nil && (c.isApp() || hasKey):
 		return nil, errors.New("both a GitHub token and a GitHub App are given: use one")
 	case c.opts.Token != nil:
 		if c.token() == "" {
 			return nil, errors.New("the GitHub token is empty")
 		}
 		return tokenAuth{token: c.token, next: c.wire}, nil
-	case !c.IsApp() || !hasKey:
+	case !c.isApp() || !hasKey:
 		return nil, errors.New("no GitHub credentials: give a token, or both an App ID and its private key")
 	}
 	if _, err := appSigner(c.opts.AppKey).Sign(jwt.RegisteredClaims{}); err != nil {
@@ -38,7 +37,7 @@ func (c *Client) selfAuth() (http.RoundTripper, error) {
 }
 
 func (c *Client) token() string {
-	if c.IsApp() {
+	if c.isApp() {
 		return ""
 	}
 	return string(bytes.TrimSpace(c.opts.Token()))
@@ -128,7 +127,7 @@ func (a *installationAuth) send(req *http.Request) (*http.Response, error) {
 
 // apiFor returns the client that acts on repo, or on its org if it has no name.
 func (c *Client) apiFor(ctx context.Context, repo ident.Repo) (*gh.Client, error) {
-	if !c.IsApp() {
+	if !c.isApp() {
 		return c.self, nil
 	}
 	c.mu.Lock()
@@ -186,7 +185,7 @@ func (c *Client) BotLogin(ctx context.Context) (string, error) {
 		return login, nil
 	}
 
-	if c.IsApp() {
+	if c.isApp() {
 		app, _, err := c.self.Apps.Get(ctx, "")
 		if err != nil {
 			return "", fmt.Errorf("look up App %d: %w", c.opts.AppID, c.translate(err))
@@ -208,7 +207,7 @@ func (c *Client) BotLogin(ctx context.Context) (string, error) {
 // Installations returns the accounts on which the App is installed and not
 // suspended. With a token there are none.
 func (c *Client) Installations(ctx context.Context) ([]string, error) {
-	if !c.IsApp() {
+	if !c.isApp() {
 		return nil, nil
 	}
 	all, err := pages(func(page gh.ListOptions) ([]*gh.Installation, *gh.Response, error) {

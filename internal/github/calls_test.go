@@ -83,17 +83,14 @@ func TestRecentPullRequestsStopAtTheFirstOldOne(t *testing.T) {
 	}
 }
 
-func TestStatusesAndChecks(t *testing.T) {
+func TestStatuses(t *testing.T) {
 	fake, client, c := setUp(t)
-	var statuses, checks []github.Status
+	var statuses []github.Status
 	for _, state := range []github.State{github.Pending, github.Success, github.Failure} {
-		checks = append(checks, github.Status{Context: "job-" + string(state), State: state})
-		fake.SetCheckRun(project, "abc", checks[len(checks)-1])
 		statuses = append(statuses, github.Status{Context: "job-" + string(state), State: state, Description: "Text.", URL: "https://prow.example.com", Updated: c.now()})
 		fake.SetStatus(project, "abc", statuses[len(statuses)-1])
 	}
 	got(client.Statuses(t.Context(), project, "abc")).equals(t, statuses)
-	got(client.CheckRuns(t.Context(), project, "abc")).equals(t, checks)
 }
 
 func TestComments(t *testing.T) {
@@ -137,7 +134,7 @@ func TestWhoIsWho(t *testing.T) {
 	ctx := t.Context()
 	fake.AddMembers(project.Org, "member")
 	fake.AddTeamMembers(project.Org, "scale", "lead")
-	fake.SetRepo(project, fakegithub.Repo{Collaborators: map[string]string{"helper": "write"}})
+	fake.SetRepo(project, fakegithub.Repo{Collaborators: []string{"helper"}})
 	fake.SetRepo(foreign, fakegithub.Repo{Private: true})
 
 	got(client.IsMember(ctx, project.Org, "member")).equals(t, true)
@@ -146,8 +143,6 @@ func TestWhoIsWho(t *testing.T) {
 	got(client.IsTeamMember(ctx, project.Org, "scale", "member")).equals(t, false)
 	got(client.IsCollaborator(ctx, project, "helper")).equals(t, true)
 	got(client.IsCollaborator(ctx, project, "stranger")).equals(t, false)
-	got(client.Permission(ctx, project, "helper")).equals(t, github.Write)
-	got(client.Permission(ctx, foreign, "helper")).equals(t, github.None)
 	got(client.IsPublic(ctx, project)).equals(t, true)
 	got(client.IsPublic(ctx, foreign)).equals(t, false)
 	got(client.IsPublic(ctx, ident.Repo{Org: "example", Name: "absent"})).equals(t, false)

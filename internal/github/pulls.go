@@ -125,7 +125,7 @@ func (c *Client) RecentPullRequests(ctx context.Context, repo ident.Repo, since 
 	})
 }
 
-// State is the state of a commit status or a check run.
+// State is the state of a commit status.
 type State string
 
 // The states of a commit status.
@@ -136,7 +136,7 @@ const (
 	Error   State = "error"
 )
 
-// Status is the latest word of one context, or one check, on a commit.
+// Status is the latest word of one context on a commit.
 type Status struct {
 	Context     string
 	State       State
@@ -157,30 +157,6 @@ func (c *Client) Statuses(ctx context.Context, repo ident.Repo, sha string) ([]S
 		})
 		return convert(statuses, func(s *gh.RepoStatus) Status {
 			return Status{s.GetContext(), State(s.GetState()), s.GetDescription(), s.GetTargetURL(), s.GetUpdatedAt().Time}
-		}), err
-	})
-}
-
-// CheckRuns returns the latest run of each check, in the form of a status.
-// Neutral and skipped checks count as successes, as in branch protection.
-func (c *Client) CheckRuns(ctx context.Context, repo ident.Repo, sha string) ([]Status, error) {
-	return call(ctx, c, repo, fmt.Sprintf("read the checks of %s@%s", repo, sha), func(api *gh.Client) ([]Status, error) {
-		runs, err := pages(func(page gh.ListOptions) ([]*gh.CheckRun, *gh.Response, error) {
-			list, resp, err := api.Checks.ListCheckRunsForRef(ctx, repo.Org, repo.Name, sha, &gh.ListCheckRunsOptions{ListOptions: page})
-			if err != nil {
-				return nil, nil, err
-			}
-			return list.CheckRuns, resp, nil
-		})
-		return convert(runs, func(r *gh.CheckRun) Status {
-			state := Failure
-			switch r.GetConclusion() {
-			case "":
-				state = Pending
-			case "success", "neutral", "skipped":
-				state = Success
-			}
-			return Status{r.GetName(), state, r.GetOutput().GetTitle(), r.GetHTMLURL(), r.GetCompletedAt().Time}
 		}), err
 	})
 }

@@ -39,28 +39,6 @@ func (c *Client) IsCollaborator(ctx context.Context, repo ident.Repo, user strin
 	})
 }
 
-// Permission is what a user may do in a repository. Each includes those before it.
-type Permission int
-
-// The permissions that GitHub reports. Triage counts as Read and maintain as Write.
-const (
-	None Permission = iota
-	Read
-	Write
-	Admin
-)
-
-// Permission returns what user may do in repo.
-func (c *Client) Permission(ctx context.Context, repo ident.Repo, user string) (Permission, error) {
-	return call(ctx, c, repo, fmt.Sprintf("read the permission of %s on %s", user, repo), func(api *gh.Client) (Permission, error) {
-		level, _, err := api.Repositories.GetPermissionLevel(ctx, repo.Org, repo.Name, user)
-		if statusOf(err) == http.StatusNotFound {
-			return None, nil
-		}
-		return map[string]Permission{"read": Read, "write": Write, "admin": Admin}[level.GetPermission()], err
-	})
-}
-
 // IsPublic reports whether everyone can see repo. One that the bot cannot see is not public.
 func (c *Client) IsPublic(ctx context.Context, repo ident.Repo) (bool, error) {
 	public, err := call(ctx, c, repo, "read "+repo.String(), func(api *gh.Client) (bool, error) {
@@ -105,7 +83,7 @@ func (c *Client) File(ctx context.Context, repo ident.Repo, path, ref string) ([
 func (c *Client) Repos(ctx context.Context, account string) ([]ident.Repo, error) {
 	return call(ctx, c, ident.Repo{Org: account}, "list the repositories of "+account, func(api *gh.Client) ([]ident.Repo, error) {
 		repos, err := pages(func(page gh.ListOptions) ([]*gh.Repository, *gh.Response, error) {
-			if !c.IsApp() {
+			if !c.isApp() {
 				return api.Repositories.ListByOrg(ctx, account, &gh.RepositoryListByOrgOptions{ListOptions: page})
 			}
 			list, resp, err := api.Apps.ListRepos(ctx, &page)

@@ -31,14 +31,12 @@ func (s *Server) routes() {
 	s.route("GET /orgs/{org}/teams/{team}/memberships/{user}", "members", s.getTeamMembership)
 
 	s.route("GET"+repo, anyToken, func(r *request) reply { return ok(r.repo.json()) })
-	s.route("GET"+repo+"/collaborators/{user}", anyToken, func(r *request) reply { return yesOrNotFound(r.permission() != "") })
-	s.route("GET"+repo+"/collaborators/{user}/permission", anyToken, s.getPermission)
+	s.route("GET"+repo+"/collaborators/{user}", anyToken, s.checkCollaborator)
 	s.route("GET"+repo+"/contents/{path...}", "contents", s.getContents)
 	s.route("GET"+repo+"/git/ref/heads/{branch...}", "contents", s.getRef)
 	s.route("GET"+repo+"/git/refs/heads/{branch...}", "contents", s.getRef)
 	s.route("POST"+repo+"/statuses/{sha}", "statuses", withBody(s.createStatus))
 	s.route("GET"+repo+"/commits/{sha}/status", "statuses", s.getCombinedStatus)
-	s.route("GET"+repo+"/commits/{sha}/check-runs", "checks", s.listCheckRuns)
 	s.route("GET"+repo+"/actions/runs", "actions", func(*request) reply { return ok(gh.WorkflowRuns{TotalCount: new(0)}) })
 
 	s.route("GET"+repo+"/pulls", "pull_requests", s.listPulls)

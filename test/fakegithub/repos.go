@@ -30,11 +30,10 @@ type account struct {
 }
 
 type repository struct {
-	id      ident.Repo
-	owner   *account
-	private bool
-	// permissions holds each collaborator's, by lower-case login.
-	permissions map[string]string
+	id            ident.Repo
+	owner         *account
+	private       bool
+	collaborators []string
 
 	tip   string                       // of the default branch
 	trees map[string]map[string]string // each commit's files
@@ -42,7 +41,6 @@ type repository struct {
 	threads         map[int]*thread
 	threadOfComment map[int64]*thread
 	statuses        map[string][]github.Status // by SHA, the latest of each context
-	checks          map[string][]github.Status
 }
 
 func (s *Server) account(login string) *account {
@@ -58,12 +56,10 @@ func (s *Server) repo(id ident.Repo) *repository {
 	if s.repos[key] == nil {
 		s.repos[key] = &repository{
 			id: id, owner: s.account(id.Org), tip: s.newSHA(),
-			permissions:     map[string]string{},
 			trees:           map[string]map[string]string{},
 			threads:         map[int]*thread{},
 			threadOfComment: map[int64]*thread{},
 			statuses:        map[string][]github.Status{},
-			checks:          map[string][]github.Status{},
 		}
 	}
 	return s.repos[key]
@@ -75,9 +71,8 @@ func (s *Server) newSHA() string {
 
 // Repo describes a repository.
 type Repo struct {
-	Private bool
-	// Collaborators maps logins to "read", "write" or "admin".
-	Collaborators map[string]string
+	Private       bool
+	Collaborators []string
 }
 
 // SetRepo creates or changes a repository. One that is never set is public.
@@ -85,10 +80,7 @@ func (s *Server) SetRepo(id ident.Repo, settings Repo) {
 	defer s.enter()()
 	repo := s.repo(id)
 	repo.private = settings.Private
-	clear(repo.permissions)
-	for login, permission := range settings.Collaborators {
-		repo.permissions[strings.ToLower(login)] = permission
-	}
+	repo.collaborators = convert(settings.Collaborators, strings.ToLower)
 }
 
 // AddMembers makes logins members of an org.
@@ -104,7 +96,7 @@ func (s *Server) AddTeamMembers(org, team string, logins ...string) {
 	}
 }
 
-// Deleted, as the content of a file in a commit, removes the file.
+// Deleted is the content that removes a file in a commit.
 const Deleted = "\x00deleted"
 
 // commit stores the tree that changes make of parent's.
@@ -153,28 +145,17 @@ func (s *Server) SetStatus(id ident.Repo, sha string, status github.Status) {
 	s.setStatus(s.repo(id), sha, "ci", status)
 }
 
-// SetCheckRun reports a check run in the form of a status.
-func (s *Server) SetCheckRun(id ident.Repo, sha string, check github.Status) {
-	defer s.enter()()
-	repo := s.repo(id)
-	repo.checks[sha] = replaceContext(repo.checks[sha], check)
-}
-
 // Statuses returns the latest status of each context on a commit.
 func (s *Server) Statuses(id ident.Repo, sha string) []github.Status {
 	defer s.enter()()
 	return slices.Clone(s.repo(id).statuses[sha])
 }
 
-func replaceContext(all []github.Status, status github.Status) []github.Status {
-	return append(slices.DeleteFunc(all, func(old github.Status) bool { return old.Context == status.Context }), status)
-}
-
 func (s *Server) setStatus(repo *repository, sha, sender string, status github.Status) {
 	if status.Updated.IsZero() {
 		status.Updated = s.now()
 	}
-	repo.statuses[sha] = replaceContext(repo.statuses[sha], status)
+	repo.statuses[sha] = append(slices.DeleteFunc(repo.statuses[sha], func(old github.Status) bool { return old.Context == status.Context }), status)
 	j := statusJSON(status)
 	s.emit("status", gh.StatusEvent{
 		ID: new(s.nextID()), SHA: &sha, Name: new(repo.id.String()),
@@ -238,18 +219,8 @@ func (s *Server) getTeamMembership(r *request) reply {
 	return ok(gh.Membership{State: new("active"), Role: new("member")})
 }
 
-func (r *request) permission() string {
-	return r.repo.permissions[strings.ToLower(r.PathValue("user"))]
-}
-
-func (s *Server) getPermission(r *request) reply {
-	permission := r.permission()
-	if permission == "" {
-		if permission = "read"; r.repo.private {
-			permission = "none"
-		}
-	}
-	return ok(gh.RepositoryPermissionLevel{Permission: &permission})
+func (s *Server) checkCollaborator(r *request) reply {
+	return yesOrNotFound(slices.Contains(r.repo.collaborators, strings.ToLower(r.PathValue("user"))))
 }
 
 // getRef puts every branch at the default branch's tip.
@@ -286,16 +257,6 @@ func (s *Server) createStatus(r *request, body gh.RepoStatus) reply {
 func (s *Server) getCombinedStatus(r *request) reply {
 	sha := r.PathValue("sha")
 	return ok(gh.CombinedStatus{SHA: &sha, Statuses: convert(page(s, r, r.repo.statuses[sha]), statusJSON)})
-}
-
-func (s *Server) listCheckRuns(r *request) reply {
-	checks := r.repo.checks[r.PathValue("sha")]
-	return ok(gh.ListCheckRunsResults{Total: new(len(checks)), CheckRuns: convert(page(s, r, checks), func(c github.Status) *gh.CheckRun {
-		if c.State == github.Pending {
-			return &gh.CheckRun{Name: &c.Context, Status: new("in_progress")}
-		}
-		return &gh.CheckRun{Name: &c.Context, Status: new("completed"), Conclusion: new(string(c.State))}
-	})})
 }
 
 // convert never returns nil, since an empty list is [] in JSON.
