@@ -2,6 +2,7 @@ package pool
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -46,15 +47,24 @@ type View struct {
 
 // Policy is the part of a pool's configuration that decides who waits.
 type Policy struct {
-	RequireLabel        string `json:"requireLabel,omitempty"`
-	RequireTeam         string `json:"requireTeam,omitempty"`
-	WaitForChecks       bool   `json:"waitForChecks,omitempty"`
-	ReserveForPeriodics bool   `json:"reserveForPeriodics,omitempty"`
-	// Ageing and MaxHold are written as in the configuration.
-	Ageing  config.Duration `json:"ageing"`
-	MaxHold config.Duration `json:"maxHold"`
+	RequireLabel        string          `json:"requireLabel,omitempty"`
+	RequireTeam         string          `json:"requireTeam,omitempty"`
+	WaitForChecks       bool            `json:"waitForChecks,omitempty"`
+	ReserveForPeriodics bool            `json:"reserveForPeriodics,omitempty"`
+	Ageing              config.Duration `json:"ageing"`
+	MaxHold             config.Duration `json:"maxHold"`
 	// Admins are logins, then teams as "org/team".
 	Admins []string `json:"admins,omitempty"`
+}
+
+// MarshalJSON writes the durations as the configuration takes them.
+func (p Policy) MarshalJSON() ([]byte, error) {
+	type plain Policy
+	return json.Marshal(struct {
+		plain
+		Ageing  string `json:"ageing"`
+		MaxHold string `json:"maxHold"`
+	}{plain(p), p.Ageing.Std().String(), p.MaxHold.Std().String()})
 }
 
 // Entry is one job in a View. A hidden one has only Hidden, Phase and Place.

@@ -25,8 +25,8 @@ type Usage struct {
 }
 
 // setting finds --flag=value, --flag value and NAME=value, in an argument list
-// or in a shell script. A value that is computed does not match.
-var setting = regexp.MustCompile(`(?:(--[a-z-]+)(?:=|\s+)|\b([A-Z][A-Z_]*)=)["']?(\w[\w.:-]*)`)
+// or in a shell script.
+var setting = regexp.MustCompile(`(?:(--[a-z-]+)(?:=|\s+)|\b([A-Z][A-Z_]*)=)["']?(\w[\w.:$-]*)(?:[^=\w.:$-]|$)`)
 
 // UsageOf reads a job's labels and its pod spec, in which presets must have been
 // expanded, as they are in a ProwJob and in a loaded job config.
@@ -55,8 +55,9 @@ func UsageOf(labels map[string]string, spec *corev1.PodSpec) Usage {
 	return u
 }
 
+// note ignores a value that is computed when the job runs.
 func (u *Usage) note(name, value string) {
-	if value == "" {
+	if value == "" || strings.Contains(value, "$") {
 		return
 	}
 	switch name {

@@ -152,7 +152,7 @@ func (c *Controller) Run(ctx context.Context) error {
 	ticker := time.NewTicker(c.opts.Resync)
 	defer ticker.Stop()
 	for {
-		c.Resync()
+		c.resync()
 		select {
 		case <-ctx.Done():
 			return nil
@@ -170,9 +170,8 @@ func (c *Controller) queues() []queue {
 	return []queue{c.checks, c.commands, c.pools, c.chores, c.lookups, c.notices}
 }
 
-// Resync finds the work for which no event comes, or whose event was lost. Run
-// calls it now and then. Call it after a config reload, too.
-func (c *Controller) Resync() {
+// resync finds the work for which no event comes, or whose event was lost.
+func (c *Controller) resync() {
 	for name := range c.opts.Config().Pools {
 		enqueue(c.pools, name)
 	}

@@ -73,6 +73,8 @@ func (c *Controller) cancel(ctx context.Context, cmd command.Pool) (reply, error
 		}
 	}
 	jobs, none := c.targets(cmd)
+	// A namesake of a job that was withdrawn has been asked for since.
+	jobs = slices.DeleteFunc(jobs, func(j heldJob) bool { return slices.Contains(names, j.Spec.Job) })
 	for _, j := range jobs {
 		if github.SameUser(j.Pull().Author, cmd.User) {
 			continue
