@@ -102,7 +102,7 @@ func collisionGround(d *diagnose.Diagnosis, c *diagnose.Collision) diagnose.Grou
 func leak(d *diagnose.Diagnosis, runs []diagnose.Record) *diagnose.Leak {
 	l := &diagnose.Leak{Project: d.Run.Project}
 	switch {
-	case d.Run.BoskosType != "":
+	case d.Run.BoskosType != "" || d.Run.Leased:
 		l.Janitor = diagnose.JanitorCovers
 	case d.Run.Project != "" || d.Run.Type != "":
 		// The spec was read or the log names the project, and neither shows a lease.

@@ -17,7 +17,8 @@ import (
 // Another job had started in the same project and deleted its master, and it
 // took the cloud's audit log to find that out.
 func TestSharedProjectCollision(t *testing.T) {
-	s := newStage(t, march(10, 10, 40)).withProw()
+	s := newScene(t, march(10, 10, 40))
+	s.WithProw()
 	project := []string{"--provider=gce", "--dump=/logs/artifacts", "--gcp-project=example-scale"}
 	s.past(fakebucket.Run{
 		Job: "pull-project-scale", Build: 4100, PR: 790, Started: march(8, 6, 0), Took: 8 * time.Hour,
@@ -34,21 +35,21 @@ func TestSharedProjectCollision(t *testing.T) {
 	pj := victim.ProwJob()
 	running := pj.Status
 	pj.Status = prowapi.ProwJobStatus{}
-	name := s.prow.Add(pj)
-	s.prow.Step()
-	s.prow.Update(name, func(pj *prowapi.ProwJob) { pj.Status = running })
+	name := s.Prow.Add(pj)
+	s.Prow.Step()
+	s.Prow.Update(name, func(pj *prowapi.ProwJob) { pj.Status = running })
 	soFar, _, _ := strings.Cut(victim.Files["build-log.txt"], "E0310 11:00")
-	s.prow.Print(name, soFar)
-	s.startBot("pools: {scale: {queue: scale, holdQueue: scale-hold, match: {projects: [example-scale]}}}")
+	s.Prow.Print(name, soFar)
+	s.Start("pools: {scale: {queue: scale, holdQueue: scale-hold, match: {projects: [example-scale]}}}")
 	s.expect("collision/warning.md", s.comment(pr, "still running"), "4h 09m into the run", "pull-project-scale-100", "192.0.2.7", "To stop it")
 
 	// The comment says whether the pool is free, once the bot has looked at it.
 	s.awaitPage("/pools/scale")
 	s.setClock(march(11, 2, 2))
 	victim.State = prowapi.FailureState
-	s.bucket.Add(victim)
-	s.prow.Update(name, func(pj *prowapi.ProwJob) { pj.Status = victim.ProwJob().Status })
-	s.prow.RemovePod(name)
+	s.Bucket.Add(victim)
+	s.Prow.Update(name, func(pj *prowapi.ProwJob) { pj.Status = victim.ProwJob().Status })
+	s.Prow.RemovePod(name)
 	s.expect("collision/comment.md", s.comment(pr, "<details>"),
 		"4h 09m", "infrastructure", "pull-project-scale-100", "`example-scale`", "3 minutes before", "only unit tests",
 		"kube-apiserver.log", "/test pull-project-scale")
@@ -57,11 +58,12 @@ func TestSharedProjectCollision(t *testing.T) {
 // A teardown failed without failing its run. Its machines ran for a day, since
 // no janitor covered the account, and then broke the next run.
 func TestLeakedResources(t *testing.T) {
-	s := newStage(t, march(9, 9, 0)).withProw()
-	s.startBot("periodics: [{jobs: scale, issueRepo: example/project}]")
+	s := newScene(t, march(9, 9, 0))
+	s.WithProw()
+	s.Start("periodics: [{jobs: scale, issueRepo: example/project}]")
 	finish := func(run fakebucket.Run) {
-		s.bucket.Add(run)
-		s.prow.Add(run.ProwJob())
+		s.Bucket.Add(run)
+		s.Prow.Add(run.ProwJob())
 	}
 
 	finish(fakebucket.Run{
@@ -69,7 +71,7 @@ func TestLeakedResources(t *testing.T) {
 		State: prowapi.SuccessState, Files: s.files("leak/leaky"),
 	})
 	s.expect("leak/issue.md", s.await("issue", func() string {
-		for _, issue := range s.github.Issues(fakebucket.Repo) {
+		for _, issue := range s.GitHub.Issues(fakebucket.Repo) {
 			return issue.Body
 		}
 		return ""
@@ -84,20 +86,20 @@ func TestLeakedResources(t *testing.T) {
 // A test failed on the pull request that promoted it, and was taken for a flake
 // because it also failed on Windows. Only this run said "missing probe handler".
 func TestProbeFailureIsNoFlake(t *testing.T) {
-	s := newStage(t, march(10, 7, 1))
+	s := newScene(t, march(10, 7, 1))
 	for day := 5; day <= 9; day++ {
 		s.past(fakebucket.Run{Job: "pull-project-conformance", Build: 6000 + day, PR: 850 + day, Started: march(day, 6, 0)}.Passing())
 	}
 	s.past(fakebucket.Run{Job: "ci-project-windows", Build: 6050, Started: march(9, 6, 0), Files: s.files("probe/windows")})
-	s.github.OpenIssue(fakebucket.Repo, fakegithub.Issue{
+	s.GitHub.OpenIssue(fakebucket.Repo, fakegithub.Issue{
 		Title: "Probes should restart a container that fails its gRPC liveness probe is flaky on Windows", Labels: []string{"kind/flake"},
 		Body: "pod probes-31/grpc-4d0a - expected number of restarts: 1, found restarts: 0",
 	})
 	run := fakebucket.Run{Job: "pull-project-conformance", Build: 6100, PR: 861, Started: march(10, 6, 0), Files: s.files("probe/no-handler")}
 	pr := s.openPR(&run, "test/e2e/node/probes.go")
-	s.startBot("")
+	s.Start("")
 
-	s.fail(run)
+	s.Stage.Fail(run)
 	comment := s.comment(pr, "<details>")
 	s.expect("probe/comment.md", comment, "missing probe handler", "This PR is the likely cause", "for another reason")
 	for _, excuse := range []string{"known failure", "Known issue", "/test", "/retest"} {
@@ -110,7 +112,7 @@ func TestProbeFailureIsNoFlake(t *testing.T) {
 // A flake issue linked to a run that had failed for another reason, and its
 // long diff hid which two objects had changed.
 func TestResourceVersionsFlake(t *testing.T) {
-	s := newStage(t, march(9, 12, 0))
+	s := newScene(t, march(9, 12, 0))
 	run := func(day int, folder string) fakebucket.Run {
 		return fakebucket.Run{Job: "ci-project-e2e", Build: 7000 + day, Started: march(day, 6, 0), Files: s.files("versions/" + folder)}
 	}
@@ -118,17 +120,17 @@ func TestResourceVersionsFlake(t *testing.T) {
 	wrong, first, again := run(4, "other"), run(5, "first"), run(9, "again")
 	s.past(green(2), green(3), wrong, first, green(6), green(7), green(8), again)
 	report, err := os.ReadFile("testdata/versions/issue.md")
-	s.must(err)
-	issue := s.github.OpenIssue(fakebucket.Repo, fakegithub.Issue{
+	s.Must(err)
+	issue := s.GitHub.OpenIssue(fakebucket.Repo, fakegithub.Issue{
 		Title: "The upgrade test is flaky", Labels: []string{"kind/flake"}, Body: string(report) + "\nExample: " + wrong.Link(),
 	})
-	s.startBot("")
+	s.Start("")
 
-	s.github.Comment(issue, "author-b", "/diagnose")
+	s.GitHub.Comment(issue, "author-b", "/diagnose")
 	s.expect("versions/wrong-link.md", s.comment(issue, "No control plane machine"), "does not quote this error")
 
-	s.github.Comment(issue, "author-a", "That was the wrong link. It should be "+first.Link())
-	s.github.Comment(issue, "author-b", "/diagnose "+again.Link())
+	s.GitHub.Comment(issue, "author-a", "That was the wrong link. It should be "+first.Link())
+	s.GitHub.Comment(issue, "author-b", "/diagnose "+again.Link())
 	s.expect("versions/comment.md", s.comment(issue, "upgrade-x7k2mq"),
 		"This is the failure that the issue describes", "1 of the 2 runs", "DockerMachinePool/", `"MachinePool/`)
 }
@@ -136,12 +138,12 @@ func TestResourceVersionsFlake(t *testing.T) {
 // Conformance tests failed, and Sonobuoy's tarball had no results. The names of
 // the tests were in a pod's log, and the reason in two other files.
 func TestSonobuoyResultsLost(t *testing.T) {
-	s := newStage(t, march(10, 6, 27))
+	s := newScene(t, march(10, 6, 27))
 	run := fakebucket.Run{Job: "pull-project-sonobuoy", Build: 8100, PR: 910, Started: march(10, 6, 0), Took: 26 * time.Minute, Files: s.files("sonobuoy/run")}
 	run.Files["artifacts/202003100605_sonobuoy_1f.tar.gz"] = s.tarball("sonobuoy/tarball")
 	pr := s.openPR(&run, "deploy/network.yaml")
-	s.startBot("")
+	s.Start("")
 
-	s.fail(run)
+	s.Stage.Fail(run)
 	s.expect("sonobuoy/comment.md", s.comment(pr, "<details>"), "NodePort", "junit_01.xml", "exited", "5m", "logs/e2e.txt")
 }
