@@ -8,8 +8,9 @@ import (
 	"unicode/utf8"
 )
 
-// stateID indexes a dfa's tables. The first few values are outcomes, not states.
-type stateID uint16
+// A stateID is where a state's row starts in a dfa's table. The first few values are
+// outcomes, not states.
+type stateID uint32
 
 const (
 	unknown stateID = iota // The transition has not been worked out yet.
@@ -19,11 +20,11 @@ const (
 )
 
 const (
-	// maxStates bounds the table at half a megabyte. A dfa that needs more starts
-	// afresh, and is then about as fast as package regexp.
-	maxStates = 1024
-	// maxWide bounds the transitions that are remembered outside the table.
-	maxWide = 4096
+	// maxBytes bounds the memory of a dfa, at about a thousand states. One that needs
+	// more starts afresh, and is then about as fast as package regexp.
+	maxBytes = 256 << 10
+	// entryBytes is roughly what an entry of a map takes.
+	entryBytes = 48
 	// endOfLine is how package syntax denotes the absence of a rune.
 	endOfLine rune = -1
 )
@@ -39,11 +40,16 @@ type dfa struct {
 	// wordAware is set when the program tests for word boundaries.
 	wordAware bool
 
-	// next holds each state's transitions on ASCII, and wide those on other runes.
-	next   [][256]stateID
+	// ASCII bytes that the program cannot tell apart share a column of the table. All
+	// other bytes have column 0, which stays unknown.
+	columns [256]uint8
+	width   int
+	// table holds each state's transitions on ASCII, and wide those on other runes.
+	table  []stateID
 	wide   map[wideKey]stateID
 	states []state
 	ids    map[string]stateID
+	bytes  int
 
 	visited []bool
 }
@@ -75,17 +81,48 @@ func newDFA(program *syntax.Prog) *dfa {
 		}),
 		visited: make([]bool, len(program.Inst)),
 	}
+	d.assignColumns()
 	d.reset()
 	return d
 }
 
+func (d *dfa) assignColumns() {
+	// Each test of a rune splits the columns that have bytes on both of its sides.
+	split := func(test func(rune) bool) {
+		var renamed [2 * (utf8.RuneSelf + 1)]uint8
+		d.width = 1
+		for b := range rune(utf8.RuneSelf) {
+			side := 2 * int(d.columns[b])
+			if test(b) {
+				side++
+			}
+			if renamed[side] == 0 {
+				renamed[side] = uint8(d.width)
+				d.width++
+			}
+			d.columns[b] = renamed[side]
+		}
+	}
+	split(syntax.IsWordChar)
+	split(func(r rune) bool { return r == '\n' })
+	done := map[string]bool{}
+	for i := range d.program.Inst {
+		inst := &d.program.Inst[i]
+		if key := string(inst.Rune) + string(rune(inst.Arg)); len(inst.Rune) > 0 && !done[key] {
+			done[key] = true
+			split(inst.MatchRune)
+		}
+	}
+}
+
 func (d *dfa) reset() {
-	d.next = append(d.next[:0], make([][256]stateID, initial)...)
-	d.states = make([]state, initial)
+	d.table, d.states, d.bytes = make([]stateID, initial), nil, 0
 	d.wide = map[wideKey]stateID{}
 	d.ids = map[string]stateID{}
 	d.intern(state{previous: endOfLine})
 }
+
+func (d *dfa) state(id stateID) *state { return &d.states[uint32(id-initial)/uint32(d.width)] }
 
 func (d *dfa) match(line []byte) bool {
 	start := bytes.Index(line, d.prefix)
@@ -106,21 +143,22 @@ func (d *dfa) match(line []byte) bool {
 		}
 		line = line[size:]
 	}
-	if d.states[s].atEnd == unknown {
-		d.states[s].atEnd = failed
-		if _, ok := d.advance(d.states[s], endOfLine); ok {
-			d.states[s].atEnd = matched
+	last := d.state(s)
+	if last.atEnd == unknown {
+		last.atEnd = failed
+		if _, ok := d.advance(*last, endOfLine); ok {
+			last.atEnd = matched
 		}
 	}
-	return d.states[s].atEnd == matched
+	return last.atEnd == matched
 }
 
 // run follows the table from s for as long as it leads to states, and returns the
 // last one with the number of bytes read.
 func (d *dfa) run(s stateID, line []byte) (stateID, int) {
-	table := d.next
+	table := d.table
 	for i, b := range line {
-		to := table[s][b]
+		to := table[s+stateID(d.columns[b])]
 		if to < initial {
 			return s, i
 		}
@@ -134,13 +172,13 @@ func (d *dfa) step(from stateID, r rune) stateID {
 	if to := d.known(from, r); to != unknown {
 		return to
 	}
-	if len(d.states) >= maxStates || len(d.wide) >= maxWide {
-		current := d.states[from]
+	if d.bytes >= maxBytes {
+		current := *d.state(from)
 		d.reset()
 		from = d.intern(current)
 	}
 	var to stateID
-	switch threads, ok := d.advance(d.states[from], r); {
+	switch threads, ok := d.advance(*d.state(from), r); {
 	case ok:
 		to = matched
 	case d.anchored && len(threads) == 0:
@@ -153,16 +191,17 @@ func (d *dfa) step(from stateID, r rune) stateID {
 		to = d.intern(state{threads: threads, previous: ' '})
 	}
 	if r < utf8.RuneSelf {
-		d.next[from][r] = to
+		d.table[from+stateID(d.columns[r])] = to
 	} else {
 		d.wide[wideKey{from, r}] = to
+		d.bytes += entryBytes
 	}
 	return to
 }
 
 func (d *dfa) known(from stateID, r rune) stateID {
 	if r < utf8.RuneSelf {
-		return d.next[from][r]
+		return d.table[from+stateID(d.columns[r])]
 	}
 	return d.wide[wideKey{from, r}]
 }
@@ -209,10 +248,11 @@ func (d *dfa) intern(s state) stateID {
 	}
 	id, ok := d.ids[string(key)]
 	if !ok {
-		id = stateID(len(d.states))
+		id = stateID(len(d.table))
 		d.ids[string(key)] = id
 		d.states = append(d.states, s)
-		d.next = append(d.next, [256]stateID{})
+		d.table = append(d.table, make([]stateID, d.width)...)
+		d.bytes += 4*d.width + 2*len(key) + 2*entryBytes
 	}
 	return id
 }

@@ -34,7 +34,8 @@ const (
 	longBits  = 18
 	shortBits = 16
 
-	// caseBit is set in every byte of a gram, so that one look-up serves both cases.
+	// caseBit is set in every byte of a gram, so that one look-up serves both cases. Only
+	// the sieve for short grams tells them apart, since "FAIL" is rare and "fail" is not.
 	caseBit  = 0x20
 	caseBits = caseBit * 0x0101010101010101
 
@@ -66,13 +67,8 @@ func NewFilter(patterns []*Pattern, sample []byte) *Filter {
 		f.maybeLong[slot/32] |= 1 << (slot % 32)
 	}
 	for _, g := range short {
-		if g.offset+shortGram <= len(g.literal.text) {
-			f.maybeShort[shortSlot(g.value)] = 1
-			continue
-		}
-		// The gram ends one byte past the literal, and that may be any.
-		for last := range uint64(256) {
-			f.maybeShort[shortSlot(g.value&shortKey|(last|caseBit)<<24)] = 1
+		for spelling := range g.spellings() {
+			f.maybeShort[shortSlot(spelling)] = 1
 		}
 	}
 	f.long, f.short = newGramTable(long, longKey), newGramTable(short, shortKey)
@@ -164,9 +160,9 @@ func (f *Filter) sieve(text []byte, flags *[block / stride]uint8) {
 	}
 	window := (*[block + longGram]byte)(text)
 	for i := range flags {
-		gram := binary.LittleEndian.Uint64(window[i*stride:i*stride+longGram]) | caseBits
+		gram := binary.LittleEndian.Uint64(window[i*stride : i*stride+longGram])
 		short := uint32(f.maybeShort[shortSlot(gram)]) + 2*uint32(f.maybeShort[shortSlot(gram>>(8*shortStride))])
-		slot := longSlot(gram)
+		slot := longSlot(gram | caseBits)
 		flags[i] = uint8(2*short + f.maybeLong[slot/32]>>(slot%32)&1)
 	}
 }

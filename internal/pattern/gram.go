@@ -2,6 +2,7 @@ package pattern
 
 import (
 	"encoding/binary"
+	"iter"
 	"math"
 	"math/bits"
 )
@@ -15,15 +16,36 @@ type gram struct {
 	pattern int
 }
 
-// gramValue reads 8 bytes of text, with zeros past its end, and sets their case bits.
-func gramValue(text []byte) uint64 {
+// spellings returns what text can have in the place of a short gram.
+func (g gram) spellings() iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
+		// Any of the free bits may differ: those of case, and a byte past the literal's end.
+		var free uint64
+		if g.literal.fold {
+			free = caseBits & math.MaxUint32
+		}
+		if g.offset+shortGram > len(g.literal.text) {
+			free |= math.MaxUint32 &^ shortKey
+		}
+		value := load([]byte(g.literal.text[g.offset:]))
+		for flipped := free; yield(value^flipped) && flipped != 0; {
+			flipped = (flipped - 1) & free
+		}
+	}
+}
+
+// load reads 8 bytes of text, with zeros past its end.
+func load(text []byte) uint64 {
 	if len(text) < longGram {
 		var padded [longGram]byte
 		copy(padded[:], text)
-		return binary.LittleEndian.Uint64(padded[:]) | caseBits
+		return binary.LittleEndian.Uint64(padded[:])
 	}
-	return binary.LittleEndian.Uint64(text) | caseBits
+	return binary.LittleEndian.Uint64(text)
 }
+
+// gramValue is load with the case bits set.
+func gramValue(text []byte) uint64 { return load(text) | caseBits }
 
 // A census counts how often text reaches each slot of a Filter.
 type census struct {
@@ -34,8 +56,8 @@ type census struct {
 func (c *census) add(text []byte) {
 	count := func(n *uint16) { *n += min(1, math.MaxUint16-*n) }
 	for ; len(text) >= shortGram; text = text[1:] {
-		value := gramValue(text)
-		count(&c.long[longSlot(value)])
+		value := load(text)
+		count(&c.long[longSlot(value|caseBits)])
 		count(&c.short[shortSlot(value)])
 	}
 }
@@ -51,7 +73,10 @@ func (c *census) appendGrams(grams []gram, l literal, pattern int) ([]gram, int)
 	for first := range step {
 		best, least := first, math.MaxUint16
 		for offset := first; offset == first || offset+size <= len(text) && least > 1; offset += step {
-			value := gramValue(text[offset:])
+			value := load(text[offset:])
+			if l.fold || l.isLong() {
+				value |= caseBits
+			}
 			n := int(c.short[shortSlot(value)])
 			if l.isLong() {
 				n = int(c.long[longSlot(value)])

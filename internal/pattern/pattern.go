@@ -66,6 +66,15 @@ func MustCompile(expr string) *Pattern {
 // least MinLiteral bytes. Only such a pattern can be part of a Filter.
 func (p *Pattern) Filterable() bool { return len(p.literals) > 0 }
 
+// Literals returns how many literals a Filter looks for on behalf of p, at most.
+func (p *Pattern) Literals() int {
+	n := len(p.literals)
+	for _, set := range p.needs {
+		n = max(n, len(set))
+	}
+	return n
+}
+
 // Size is the number of instructions in the compiled pattern. The worst-case cost
 // of matching a byte is proportional to it.
 func (p *Pattern) Size() int { return len(p.program().Inst) }

@@ -111,7 +111,7 @@ func TestFilterFindsALiteralAtEveryPosition(t *testing.T) {
 
 func TestMatchWithMoreStatesThanFit(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	line := make([]byte, 20*maxStates)
+	line := make([]byte, maxBytes/10)
 	for i := range line {
 		line[i] = "ab"[random.IntN(2)]
 	}

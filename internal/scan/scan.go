@@ -25,8 +25,9 @@ const (
 	MaxLine = 256 << 10
 	// HeadLines is the number of lines in a Result's Head.
 	HeadLines = 50
-	// TailBytes and TailLines bound a Result's Tail.
+	// TailBytes bounds the text in a Result's Tail.
 	TailBytes = 1 << 20
+	// TailLines bounds the lines in it.
 	TailLines = 20_000
 
 	// maxInFlight bounds the chunks that have been read but not delivered, on any machine.

@@ -43,21 +43,20 @@ type searcher struct {
 	readerOf     []int
 	filter       atomic.Pointer[pattern.Filter]
 
-	// The filter is tuned to sample when that reaches tuneAt bytes.
-	sample []byte
-	tuneAt int
+	// The filter is tuned to sample whenever period more chunks have come.
+	sample         []byte
+	chunks, period int
 }
 
-// Each chunk gives samplePiece bytes to the sample. The first tuning comes after 2 MB
-// of log, and later ones at most 64 MB apart.
+// Tuning takes as long as searching 10 MB, so it comes after 2 MB and then ever more rarely.
 const (
-	samplePiece = 2 << 10
-	minSample   = 8 * samplePiece
-	maxSample   = 256 * samplePiece
+	firstPeriod, periodGrowth, maxPeriod = 8, 8, 2048
+	// A sample has up to samplePieces of pieceBytes, from chunks all over the period.
+	samplePieces, pieceBytes = 64, 2 << 10
 )
 
 func newSearcher(opts Options) *searcher {
-	s := &searcher{signatures: opts.Signatures, patterns: slices.Clone(opts.Signatures.Patterns()), tuneAt: minSample}
+	s := &searcher{signatures: opts.Signatures, patterns: slices.Clone(opts.Signatures.Patterns()), period: firstPeriod}
 	s.firstTrigger = len(s.patterns)
 	for i, reader := range opts.Readers {
 		for _, trigger := range reader.Triggers() {
@@ -78,9 +77,12 @@ func (s *searcher) learn(text []byte) {
 	if len(text) < MaxLine/2 {
 		return // A log that comes in small pieces needs no speed.
 	}
-	if s.sample = append(s.sample, text[:samplePiece]...); len(s.sample) >= s.tuneAt {
+	if s.chunks++; s.chunks%max(1, s.period/samplePieces) == 0 {
+		s.sample = append(s.sample, text[:pieceBytes]...)
+	}
+	if s.chunks == s.period {
 		s.filter.Store(pattern.NewFilter(s.patterns, s.sample))
-		s.sample, s.tuneAt = s.sample[:0], min(4*s.tuneAt, maxSample)
+		s.sample, s.chunks, s.period = s.sample[:0], 0, min(periodGrowth*s.period, maxPeriod)
 	}
 }
 

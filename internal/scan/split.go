@@ -110,7 +110,8 @@ func (s *splitter) flush() {
 	if next == nil {
 		next = make([]byte, 0, bufferSize)
 	}
-	s.buffer = append(next[:0], rest...)
+	s.buffer = next[:len(rest)]
+	copy(s.buffer, rest)
 }
 
 // end emits all that is left.

@@ -115,6 +115,7 @@ func TestCheckUser(t *testing.T) {
 		"a hit example":    {func(s *sig) { s.Examples.NoMatch = []string{"disk full"} }, `examples.noMatch[0]: the signature matches "disk full"`},
 		"many patterns":    {func(s *sig) { s.Unless = make([]string, signature.MaxPatterns) }, "has 11 patterns"},
 		"a long pattern":   {func(s *sig) { s.Match[0] = strings.Repeat("x", 1001) }, "is 1001 bytes long"},
+		"many spellings":   {func(s *sig) { s.Match[0] = alternatives(signature.MaxSpellings/8 + 1) }, "multiply out to 208 texts"},
 		"a large pattern":  {func(s *sig) { s.Match[0] = "(disk full){1000}" }, "instructions; the limit is 2000"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -137,6 +138,15 @@ func TestCheckUserOnTheWholeList(t *testing.T) {
 			t.Errorf("problems of %d signatures (-want +got):\n%s", count, diff)
 		}
 	}
+}
+
+// alternatives returns a pattern of n alternatives, each of which has 8 spellings.
+func alternatives(n int) string {
+	all := make([]string, n)
+	for i := range all {
+		all[i] = fmt.Sprintf("%c[ab][cd][ef]%s", 'A'+i, strings.Repeat("z", 10))
+	}
+	return strings.Join(all, "|")
 }
 
 func valid() signature.Signature {

@@ -21,6 +21,8 @@ const (
 	MaxPatternBytes = 1000
 	// MaxPatternSize applies to the compiled pattern, in which x{100} is 100 times x.
 	MaxPatternSize = 2000
+	// MaxSpellings applies to the texts that the alternatives in a pattern multiply out to.
+	MaxSpellings = 200
 )
 
 // Reporter is told of each problem, with a path to the value such as "[2].match[0]".
@@ -140,15 +142,29 @@ func (s Signature) checkLimits(report Reporter) bool {
 	}
 	ok := true
 	for i, expr := range slices.Concat(s.Match, s.Unless) {
-		if len(expr) > MaxPatternBytes {
-			report(s.patternPath(i), "is %d bytes long; the limit is %d", len(expr), MaxPatternBytes)
-			ok = false
-		} else if p, err := pattern.Compile(expr); err == nil && p.Size() > MaxPatternSize {
-			report(s.patternPath(i), "compiles to %d instructions; the limit is %d, so write + or * for counted repeats", p.Size(), MaxPatternSize)
+		if excess := excessOf(expr); excess != "" {
+			report(s.patternPath(i), "%s", excess)
 			ok = false
 		}
 	}
 	return ok
+}
+
+// excessOf says which limit a pattern is over, if any.
+func excessOf(expr string) string {
+	if len(expr) > MaxPatternBytes {
+		return fmt.Sprintf("is %d bytes long; the limit is %d", len(expr), MaxPatternBytes)
+	}
+	switch p, err := pattern.Compile(expr); {
+	case err != nil:
+		return "" // It is wrong, which a later check reports.
+	case p.Size() > MaxPatternSize:
+		return fmt.Sprintf("compiles to %d instructions; the limit is %d, so write + or * for counted repeats", p.Size(), MaxPatternSize)
+	case p.Literals() > MaxSpellings:
+		return fmt.Sprintf("has alternatives that multiply out to %d texts; the limit is %d", p.Literals(), MaxSpellings)
+	default:
+		return ""
+	}
 }
 
 // patternPath returns the path of a pattern, counting through match and then unless.
