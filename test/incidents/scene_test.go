@@ -120,7 +120,7 @@ func (s *scene) comment(thread ident.Thread, sign string) string {
 // people in that incident had to dig for.
 func (s *scene) expect(file, text string, says ...string) {
 	s.Helper()
-	golden.Check(s, filepath.Join("testdata", file), text)
+	golden.Check(s.T, filepath.Join("testdata", file), text)
 	screen, _, _ := strings.Cut(text, "<details>")
 	lines := 0
 	for line := range strings.Lines(screen) {

@@ -96,9 +96,9 @@ func New(opts Options) *Controller {
 	c.doomed = promauto.With(opts.Metrics).NewCounterVec(prometheus.CounterOpts{
 		Name: "scalewarden_doomed_runs_total", Help: "Running jobs whose environment stayed lost for their pool's set time.",
 	}, []string{"pool"})
-	// The next sweep is the retry, and a look is never worth holding up a shutdown for.
+	// A look is never worth holding up a shutdown for.
 	c.queue = work.New(work.Options[string]{
-		Name: "watchdog", Do: c.look, Workers: 2, Attempts: 1, Drain: time.Second, Log: opts.Log, Metrics: opts.Metrics,
+		Name: "watchdog", Do: c.look, Workers: 2, Drain: time.Second, Log: opts.Log, Metrics: opts.Metrics,
 	})
 	return c
 }
@@ -209,8 +209,11 @@ func (c *Controller) look(ctx context.Context, name string) error {
 		return nil
 	}
 	err = c.Cluster.Abort(ctx, r.job, "Aborted by scalewarden: the environment was lost.", prow.Abort{Cause: prow.Doomed})
-	if errors.Is(err, prow.ErrChanged) {
+	switch {
+	case errors.Is(err, prow.ErrChanged):
 		return nil // The next sweep sees whether it still runs.
+	case errors.Is(err, prow.ErrRefused):
+		return work.Permanent(err)
 	}
 	return err
 }
