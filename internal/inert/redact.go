@@ -79,13 +79,13 @@ var secretRules = []secretRule{
 // variable, the path of its file, or the namespace and name of a Kubernetes Secret.
 func notPlaceholder(value string) bool {
 	switch strings.ToLower(value) {
-	case "true", "false", "nil", "null", "none":
+	case "true", "false", "on", "off", "nil", "null", "none":
 		return false
 	}
 	return !placeholder().MatchString(value)
 }
 
-var placeholder = lazy(`^(?:[*xX]+$|\$[{(A-Z_]|<\w+>|[{\[&]|%[sv]|/(?:etc|var|tmp|home|root|run|secrets?|usr|workspace)/|[a-z][a-z0-9-]*/[a-z][a-z0-9.-]*$)`)
+var placeholder = lazy(`^(?:[*xX]+$|\$[{(A-Z_]|<\w+>|[{\[&]|\(\*|%[sv]|/(?:etc|var|tmp|home|root|run|secrets?|usr|workspace)/|[a-z][a-z0-9-]*/[a-z][a-z0-9.-]*$)`)
 
 // notWord also rejects prose, as in "failed to get token: unauthorized".
 func notWord(value string) bool {

@@ -85,6 +85,7 @@ func TestRedactKeepsWhatExplainsAFailure(t *testing.T) {
 		"SyntaxError: Unexpected token: punc (})",
 		`syntax error near unexpected token: "("`,
 		"pod task-sk-0123456789abcdef0123456789abcdef-x is pending",
+		"{Secret:(*v1.SecretVolumeSource)(nil)} csiNodeExpandSecret=on",
 		"map[key=value] ?key=app",
 	} {
 		if got := inert.Redact(line); got != line {

@@ -80,7 +80,7 @@ func change(pair diagnose.FigurePair) string {
 // would show a line's timestamp and hide its message. An excerpt that would
 // grow past a few rows stays as it is.
 func wrap(text string) string {
-	const width, maxRows, indent = 120, 5, "  "
+	const width, maxRows, indent = 100, 5, "  "
 	var rows []string
 	for line := range strings.SplitSeq(text, "\n") {
 		for len(line) > width && len(rows) < maxRows {

@@ -28,7 +28,7 @@ func TestFormats(t *testing.T) {
 		{against(0.999, 1), "0%"},
 		{against(41, 10), "×4.1"},
 		{against(1, 0), ""},
-		{wrap(words(30)), words(24) + "\n  " + words(6)},
+		{wrap(words(30)), words(20) + "\n  " + words(10)},
 		{wrap(words(200)), words(200)},
 		{wrap(long + " end"), long + "\n  end"},
 		{wrap("a " + long), "a " + long},

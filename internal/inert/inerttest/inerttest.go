@@ -29,7 +29,7 @@ func Attacks() []string {
 		"```\n/hold\n```", "````\n# out", "~~~\n/hold", "` [a](https://evil.example) `", "``", "```release-note\nNONE\n```",
 		"</details><h1>out</h1>", "<img src=https://evil.example/x>", "<!-- test report -->", "<!-- open", "<https://evil.example>",
 		"[a](https://evil.example)", "![a](https://evil.example)", "a](https://evil.example) [b", "[a]: https://evil.example", "wow!",
-		"# heading", "> quote", "- item", "1. item", "===", "---", "**bold** _it_ ~~del~~ $x$", `a\`, `a | b \| c`,
+		"# heading", "> quote", "- item", "1. item", "===", "---", ":-", "[a]: b", "@-/", "**bold** _it_ ~~del~~ $x$", `a\`, `a | b \| c`,
 		"\x1b[2J\x1b]0;title\x07\x9b31m\b\x00", "\u202egnp.exe", "\xff\xfe",
 		"x :crit, 1, 2\nclick x href \"https://evil.example\"", "%%{init: {}}%%", "section x", "'; DROP TABLE runs; --",
 		"password=" + Secret, "https://user:" + Secret + "@evil.example/", "ghp_" + Secret, "ghp_s3cr3t\x1b[0mV4lu3s3cr3tV4lu3",
