@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"iter"
+	"math"
 	"math/bits"
 	"slices"
 )
@@ -77,7 +78,11 @@ func NewFilter(patterns []*Pattern, sample []byte) *Filter {
 
 func longSlot(gram uint64) uint64 { return gram * golden64 >> (64 - longBits) }
 
-func shortSlot(gram uint64) uint32 { return uint32(gram) * golden32 >> (32 - shortBits) }
+// shortSlot hashes only the low five bits of a gram's last byte, which tell letters apart.
+// A gram that ends past its literal then takes 32 slots and not 256.
+func shortSlot(gram uint64) uint32 {
+	return uint32(gram) * (golden32 << 3 & math.MaxUint32) >> (32 - shortBits)
+}
 
 // Candidates returns the lines of text that hold a literal, in order.
 func (f *Filter) Candidates(text []byte) iter.Seq[Candidate] {

@@ -117,7 +117,8 @@ func chooseGrams(patterns []*Pattern, sample []byte) (long, short []gram) {
 		best, least = gramsOf(best[:0], p.literals, i)
 		for _, set := range p.needs {
 			// Small counts are chance, and no reason to give up the longest literals.
-			if len(sample) == 0 || least < commonCount || shortest(set) < MinLiteral {
+			// The very shortest take many slots.
+			if len(sample) == 0 || least < commonCount || shortest(set) <= shortGram {
 				continue
 			}
 			var n int

@@ -3,6 +3,7 @@ package pattern
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 	"regexp/syntax"
 	"slices"
 )
@@ -51,7 +52,7 @@ func (l *Line) Matches(p *Pattern) bool {
 
 // trigramSlot hashes the first three bytes of a gram: the shift drops the fourth.
 func trigramSlot(gram uint64) uint32 {
-	return uint32(gram) * (golden32 << 8 & (1<<32 - 1)) >> (32 - trigramBits)
+	return uint32(gram) * (golden32 << 8 & math.MaxUint32) >> (32 - trigramBits)
 }
 
 // A guard is a quick test that every line with a match passes.
