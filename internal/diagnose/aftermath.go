@@ -29,7 +29,7 @@ func (q *inquiry) firedTimeout() *FiredTimeout {
 	if c == nil {
 		return nil
 	}
-	return &FiredTimeout{Name: c.Summary, Limit: Duration(c.Limit), File: c.Evidence.File, Line: c.Evidence.Line}
+	return &FiredTimeout{Name: c.Summary, Limit: Duration(c.Limit), File: c.Evidence.File, Line: cmp.Or(c.Line, c.Evidence.Line)}
 }
 
 // teardown says how the run cleaned up. Teardown scripts tend to exit 0 whatever

@@ -190,6 +190,9 @@ func (q *inquiry) logged() *cause {
 	case c.category == Unknown:
 		c.category = categoryOf(q.failedPhase())
 	}
+	if reported := q.culpable(); len(reported) > 0 {
+		c.evidence = append(c.evidence, reported[0].Evidence...)
+	}
 	if q.deadline != nil {
 		c.evidence = slices.Insert(c.evidence, 1, q.deadline.Evidence)
 	}

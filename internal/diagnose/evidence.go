@@ -52,3 +52,7 @@ func (e Evidence) repeats(other Evidence) bool {
 	}
 	return true
 }
+
+func (q *inquiry) strongSuspect() bool {
+	return slices.ContainsFunc(q.Suspects, func(s Suspect) bool { return s.Strong })
+}

@@ -37,7 +37,7 @@ func (q *inquiry) explain(winner *cause) []Candidate {
 			continue
 		}
 		candidates = append(candidates, Candidate{
-			Source: c.Source, Category: c.Category, Phase: c.Phase, File: c.Evidence.File, Line: c.Evidence.Line,
+			Source: c.Source, Category: c.Category, Phase: c.Phase, File: c.Evidence.File, Line: cmp.Or(c.Line, c.Evidence.Line),
 			Count: max(1, c.Count), Reason: cmp.Or(q.dismissed[c], lostTo(winner, c.First)),
 		})
 	}

@@ -90,11 +90,11 @@ func (q *inquiry) resultsMissing() *cause {
 	}
 	c := &cause{source: "artifacts", category: ResultsMissing, confidence: Medium, reason: "results are missing, and nothing else explains the failure"}
 	if q.Signs.End == 0 && !q.Signs.ReportsPassed && q.failedStep == nil && q.Run.Result != "" && q.Run.Result != Aborted {
-		c.summary, c.identity = "The run failed and left neither a log nor test results", "no log"
+		c.summary, c.identity = "The run failed, and left no log or test results that can be read", "no log"
 		return c
 	}
 	// A run that failed before its tests is short of results as a matter of course.
-	if i := slices.IndexFunc(q.Absent, func(a Absent) bool { return a.Required }); i >= 0 && (!q.Signs.JobFailed && len(q.suspects()) == 0 || q.reached(PhaseTest)) {
+	if i := slices.IndexFunc(q.Absent, func(a Absent) bool { return a.Required }); i >= 0 && (!q.Signs.JobFailed && !q.strongSuspect() || q.reached(PhaseTest)) {
 		c.summary, c.identity = fmt.Sprintf("The run left no %s, and names no failed test", q.Absent[i].Name), q.Absent[i].Name
 		return c
 	}
@@ -104,14 +104,16 @@ func (q *inquiry) resultsMissing() *cause {
 func (q *inquiry) unknown() *cause {
 	c := &cause{source: "ranking", category: Unknown, confidence: Low, reason: "no signature or reader explains the run"}
 	suspects := q.suspects()
+	if len(suspects) > 0 {
+		c.identity, c.message = Normalize(suspects[0].Line), suspects[0].Line
+	}
 	switch {
 	case q.Run.Result == Aborted:
-		c.summary = "The run was aborted before anything in it had failed"
+		c.summary = "The run was aborted, and shows no known failure before that"
+	case q.Run.Result == "" && !q.Signs.JobFailed && q.Signs.Exited == 0 && q.failedStep == nil && !q.strongSuspect():
+		c.summary = "Nothing in the run's files shows whether it passed or failed"
 	case len(suspects) > 0:
 		c.summary = "No known cause matches; the most suspicious line is: " + clip(suspects[0].Line, maxGist)
-		c.identity, c.message = Normalize(suspects[0].Line), suspects[0].Line
-	case q.Run.Result == "" && !q.Signs.JobFailed:
-		c.summary = "Nothing in the run's files shows whether it passed or failed"
 	default:
 		c.summary = "The run failed, and nothing in its files says why"
 	}

@@ -34,12 +34,14 @@ type Signs struct {
 	// JobPassed is the runner's word that the whole job passed.
 	JobPassed bool
 	// JobFailed is set when a log has a line that only a failed command prints,
-	// such as "make: ***", and its runner does not report a success after that.
+	// such as "make: ***", and no word of success after that.
 	JobFailed bool
 	// TestsPassed is a suite's word that it passed.
 	TestsPassed Position
 	// Exited is a line that suggests a failed command, such as "exit status 1".
 	Exited Position
+	// Progress is a line that shows the run to be well, such as a test that passed.
+	Progress Position
 	// End is the last line. It is 0 for a run with no log.
 	End Position
 	// Began and Ended are the first and the last time in the logs.
@@ -81,6 +83,8 @@ type Clue struct {
 	// Transient marks an error that tools often retry.
 	Transient bool
 	Evidence  Evidence
+	// Line is the number of the line that matched, in Evidence's file.
+	Line int
 	// Message is the line that matched, without its time and source.
 	Message string
 	// Key is equal for the same error in another run.

@@ -29,7 +29,7 @@ var (
 	generated = regexp.MustCompile(`^[bcdfghjklmnpqrstvwxz]{5,10}$|^[a-f]{8,}$`)
 	calendar  = regexp.MustCompile(`^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)$`)
 	// versioned matches names whose digits are part of the name.
-	versioned  = regexp.MustCompile(`^(?:Test\w+|[A-Za-z]+[a-z]{2}\d{1,2}|[A-Z][A-Z\d_]{3,}[A-Z]|[iI][pP]v[46]|v\d(?:alpha\d|beta\d)?|AADSTS\d+)$`)
+	versioned  = regexp.MustCompile(`^(?:Test\D+\d{0,2}|u?int\d+|float\d+|sha\d+|x509|http2|[A-Z][A-Z\d_]{3,}[A-Z]|[iI][pP]v[46]|v\d(?:alpha\d|beta\d)?|AADSTS\d+)$`)
 	statusCode = regexp.MustCompile(`^(?:20[0-4]|30[1247]|40[0134589]|41[03]|42[29]|50[0-4])$`)
 	statusWord = regexp.MustCompile(`(?i)status|code|http|response`)
 	lineNumber = regexp.MustCompile(`(?::\d+)+$`)
@@ -69,17 +69,22 @@ func stable(w string) string {
 	if strings.Contains(w, "://") {
 		return "URL"
 	}
-	if w != "" && strings.Count(w, "/") > 2 {
+	if strings.Count(w, "/") > 2 {
 		return "PATH"
 	}
 	parts := strings.FieldsFunc(w, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
 	for i, part := range parts {
 		if strings.ContainsFunc(part, unicode.IsDigit) && !versioned.MatchString(part) || i > 0 && generated.MatchString(part) {
 			// Whatever follows the first generated part is most likely generated too.
-			return strings.Join(parts[:i], "-")
+			parts = parts[:i]
+			break
 		}
 	}
-	return w
+	// A long hyphenated name ends in a suffix that may look like a word.
+	if strings.Contains(w, "-") {
+		parts = parts[:min(len(parts), 2)]
+	}
+	return strings.Join(parts, "-")
 }
 
 // stockPhrases are what assertion libraries and waits print whatever the cause.

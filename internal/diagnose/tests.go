@@ -47,6 +47,9 @@ func (q *inquiry) testFailedByItself() bool {
 // followedFrom reports whether the failed tests are victims of an outage.
 func (q *inquiry) followedFrom(outage *Clue) bool {
 	tests := q.culpable()
+	if len(tests) > 0 && len(tests) < sustained && q.Signs.Progress > outage.Last {
+		return false // The cluster came back, and what took it away for a moment may be a bug.
+	}
 	for _, t := range tests {
 		switch {
 		case t.To != 0 && t.To < outage.First, t.ownFault() && !t.wrapsSymptom() && len(tests) < unmistakable:
@@ -70,9 +73,10 @@ func (q *inquiry) failedTests() *cause {
 		return nil
 	}
 	// Some installers report on the cluster's set-up in JUnit.
-	if q.failedPhase() == PhaseUp && !q.reached(PhaseTest) {
+	if q.neverCameUp() {
+		logged, _ := q.firstStanding()
 		for _, t := range tests {
-			if i := slices.IndexFunc(t.Wrapped, func(c Clue) bool { return c.Kind == Cause }); i >= 0 && len(q.standing) == 0 {
+			if i := slices.IndexFunc(t.Wrapped, func(c Clue) bool { return c.Kind == Cause }); i >= 0 && logged == nil {
 				return q.fromClue(&t.Wrapped[i], "the cluster's set-up failed with it")
 			}
 		}
@@ -90,6 +94,11 @@ func (q *inquiry) failedTests() *cause {
 		return q.fromExcuse(explained, len(tests))
 	}
 	return q.fromTests(unexplained, tests)
+}
+
+// neverCameUp reports whether the set-up failed and no test step ran after it.
+func (q *inquiry) neverCameUp() bool {
+	return q.failedPhase() == PhaseUp && !slices.ContainsFunc(q.Steps, func(s Step) bool { return s.Phase == PhaseTest && (s.First != 0 || s.Failed) })
 }
 
 // excuse returns the error of the infrastructure that made a test fail, or nil.
@@ -132,10 +141,10 @@ func (q *inquiry) excuse(t *FailedTest, failed int) *Clue {
 	return best
 }
 
-// symptoms counts the lines that tell of a cluster that does not answer.
+// symptoms counts the lines that tell of a cluster that does not answer, since the run last made progress.
 func (q *inquiry) symptoms() (n int) {
 	for _, c := range q.Clues {
-		if c.Kind == Symptom && c.Category == EnvironmentLost {
+		if c.Kind == Symptom && c.Category == EnvironmentLost && c.Last > q.Signs.Progress {
 			n += c.Count
 		}
 	}

@@ -93,18 +93,21 @@ func (in *inspection) cluesOf(l *scannedLog) []diagnose.Clue {
 func (in *inspection) burstClue(l *scannedLog, b *burst) diagnose.Clue {
 	// The first error of an outage often names no host, while the next does.
 	telling := b.samples[0]
-	if i := slices.IndexFunc(b.samples, func(s sample) bool { return len(s.Captures()) > 0 }); i >= 0 {
+	if i := slices.IndexFunc(b.samples, func(s sample) bool { return s.Signature.Role != signature.Symptom || len(s.Captures()) > 0 }); i >= 0 {
 		telling = b.samples[i]
 	}
 	c := in.clueOf(telling.Match)
-	for _, s := range b.samples {
+	for _, s := range b.samples[1:] {
+		if len(c.Resources) == 0 {
+			break
+		}
 		captures := s.Captures()
 		if name := cmp.Or(captures["leftover"], captures["leaked"]); name != "" && !slices.Contains(c.Resources, name) {
 			c.Resources = append(c.Resources, name)
 		}
 	}
 	c.First, c.Last, c.At = l.position(b.first), l.position(b.last), l.timeOf(b.stamped)
-	c.Count, c.ErrorsAfter = b.count, l.errors-b.errorsAtFirst
+	c.Line, c.Count, c.ErrorsAfter = b.first, b.count, l.errors-b.errorsAtFirst
 	c.ToFailure, c.Recovered = cmp.Or(b.failedAt, l.Lines)-b.last, b.recovered
 	lines, focus := b.passage()
 	c.Evidence = in.quote.excerpt(l.source, lines, focus, matched(b.samples[0].Match))

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,7 +17,11 @@ const (
 	maxWarnings = 3
 	// maxSearchedEvents is how many of a test's warnings are searched for a cause.
 	maxSearchedEvents = 50
+	maxOpeningLines   = 15
 )
+
+// monitor matches OpenShift's tests that watch a whole run. They fail by listing the errors that they saw.
+var monitor = regexp.MustCompile(`\[Monitor:|\bdisruption/|\balert/|pathological`)
 
 // failedTest works out what a failure's message, events and violations say.
 func (in *inspection) failedTest(f failure) diagnose.FailedTest {
@@ -42,7 +47,12 @@ func (in *inspection) failedTest(f failure) diagnose.FailedTest {
 	if t.Way = f.way; t.Way == diagnose.ByError {
 		t.Way = way
 	}
-	for _, c := range in.cluesIn(f.source, f.message) {
+	if monitor.MatchString(f.name) || strings.Contains(f.file, "e2e-monitor-tests") {
+		t.Way, quotesValues = diagnose.ByComparing, true
+	}
+	// An error far down in a message belongs to a dump of state, and is not what the test failed with.
+	opening := withoutDumps(f.message)
+	for _, c := range in.cluesIn(f.source, opening[:min(len(opening), maxOpeningLines)]) {
 		switch {
 		case c.Kind == diagnose.Deadline:
 			t.Way = diagnose.ByInterruption

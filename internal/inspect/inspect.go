@@ -117,7 +117,7 @@ func newInspection(run *artifacts.Run, opts Options) (*inspection, error) {
 
 // Run diagnoses a run. A damaged or oversized file costs only its own content,
 // and gets a note. Run fails when the run does not exist, when its storage is
-// unavailable or refuses access, and when ctx ends: a diagnosis from half of the
+// unavailable, and when ctx ends: a diagnosis from half of the
 // files could name the wrong cause.
 func Run(ctx context.Context, run *artifacts.Run, opts Options) (*diagnose.Diagnosis, error) {
 	in, err := newInspection(run, opts)
@@ -159,7 +159,7 @@ func (in *inspection) conclude(ctx context.Context) *diagnose.Diagnosis {
 	run := &in.found.Run
 	run.Project = cmp.Or(in.facts["project"], run.Project)
 	run.BoskosType = cmp.Or(in.facts["boskosType"], run.BoskosType)
-	run.Leased = in.opts.Known.Leased || run.BoskosType != "" || in.facts["leased"] != ""
+	run.Leased = run.Leased || run.BoskosType != "" || in.facts["leased"] != ""
 	if in.opts.HealthyErrors != nil && run.Result != diagnose.Success {
 		in.found.Healthy = in.opts.HealthyErrors(ctx, *run)
 	}
@@ -170,6 +170,9 @@ func (in *inspection) conclude(ctx context.Context) *diagnose.Diagnosis {
 	d.TestsRan = len(in.tests.cases) > 0 || len(in.found.Failures) > 0 || in.found.Signs.TestsPassed > 0
 	d.Measurements, d.Notes, d.Partial = in.measurements, in.notes, len(in.notes) > 0
 	if d.Failed() {
+		if d.Partial && d.Confidence == diagnose.High {
+			d.Confidence = diagnose.Medium // What could not be read may hold an earlier cause.
+		}
 		d.Advice = cmp.Or(in.opts.Advice[d.Category], d.Advice)
 		d.RelatedFiles = append(d.RelatedFiles, in.related...)
 	}

@@ -48,6 +48,7 @@ type scannedLog struct {
 	loader    clusterloader.Log
 	events    events.Log
 	openshift openshift.Log
+	early     rank.Early
 }
 
 func (l *scannedLog) position(line int) diagnose.Position {
@@ -129,7 +130,7 @@ func (in *inspection) scanLog(ctx context.Context, src source, r io.Reader) (*sc
 	l.Result, err = scan.Scan(ctx, r, scan.Options{
 		Signatures: in.set,
 		OnHit:      l.hit,
-		Readers:    []logline.Reader{l.collector, &l.ginkgo, &l.gotest, &l.loader, &l.events, &l.openshift},
+		Readers:    []logline.Reader{l.collector, &l.ginkgo, &l.gotest, &l.loader, &l.events, &l.openshift, &l.early},
 	})
 	in.lines += diagnose.Position(l.Lines)
 	if l.ref = in.found.Run.Started; l.ref.IsZero() {
@@ -170,9 +171,10 @@ func (in *inspection) addLog(l *scannedLog) {
 
 	signs := &f.Signs
 	signs.JobPassed = signs.JobPassed || l.lastLine["jobPassed"] > 0
-	signs.JobFailed = signs.JobFailed || l.failed > l.lastLine["jobPassed"]
+	signs.JobFailed = signs.JobFailed || l.failed > max(l.lastLine["jobPassed"], l.lastLine["testsPassed"])
 	signs.TestsPassed = max(signs.TestsPassed, l.position(l.lastLine["testsPassed"]))
 	signs.Exited = max(signs.Exited, l.position(l.exited))
+	signs.Progress = max(signs.Progress, l.position(l.progress))
 	signs.End = max(signs.End, l.position(l.Lines))
 	signs.NoMaster = signs.NoMaster || l.facts["dumpProblem"] != ""
 	signs.Began = cmp.Or(signs.Began, l.firstTime(l.Head))
@@ -195,7 +197,7 @@ func (in *inspection) loggedStep(l *scannedLog, s steps.Step) diagnose.Step {
 // addSuspects ranks the lines of the log's end. A runner's dump and teardown
 // follow the step that failed, so they are left out where that step is known.
 func (in *inspection) addSuspects(l *scannedLog) {
-	lines := l.Tail
+	lines := l.early.Before(l.Tail)
 	timeline := l.steps.Timeline()
 	if i := slices.IndexFunc(timeline, func(s steps.Step) bool { return s.Failed }); i >= 0 && timeline[i].Line < timeline[i].Verdict.Number {
 		from, to := timeline[i].Line, l.Lines
@@ -215,7 +217,8 @@ func (in *inspection) addSuspects(l *scannedLog) {
 			Line:     line, Key: diagnose.ErrorKey(line), At: l.position(e.Focus.Number),
 		}
 		if slices.ContainsFunc(in.set.Match(logline.Clip(e.Focus.Text)), func(m signature.Match) bool {
-			return m.Signature.Role == signature.Noise || m.Signature.Role == signature.Wrapper && !m.Signature.Transient
+			role := m.Signature.Role
+			return role == signature.Noise || role == signature.Recovery || role == signature.Wrapper && !m.Signature.Transient
 		}) {
 			wrappers = append(wrappers, suspect)
 			continue

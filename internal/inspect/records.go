@@ -107,6 +107,7 @@ func (in *inspection) readRunRecords(ctx context.Context) error {
 		Project:            cmp.Or(known.Project, job.Flag("--gcp-project"), job.Flag("--project")),
 		BoskosType:         cmp.Or(known.BoskosType, job.Flag("--gcp-project-type"), job.Flag("--boskos-resource-type"), job.Env("BOSKOS_RESOURCE_TYPE")),
 	}
+	run.Leased = known.Leased || run.BoskosType != ""
 	if run.Type == "" && run.PR != 0 && !layout.Batch {
 		run.Type = "presubmit"
 	}

@@ -67,7 +67,7 @@ func (in *inspection) addReport(src source, report junit.Report) {
 	for _, s := range runner[:min(len(runner), steps.MaxSteps)] {
 		step := diagnose.Step{
 			Name: in.quote.cut(s.Name, maxLineBytes), Phase: diagnose.Phase(s.Phase), ClearsPrevious: s.ClearsPrevious, Finished: true, Failed: s.Failed,
-			Interrupted: strings.Contains(s.Message.String(), "(interrupted)"),
+			Interrupted: s.Interrupted,
 		}
 		if s.Failed {
 			step.Evidence = in.quote.excerpt(src, s.Message, 0, "")
@@ -116,7 +116,7 @@ func (in *inspection) reportedFailure(c junit.Case) failure {
 	if spec, ok := ginkgo.ParseFailure(c.Text); ok {
 		f.way = ginkgoWays[spec.State]
 	}
-	if strings.Contains(c.Name, "[build failed]") || strings.Contains(c.Message, "Build error") {
+	if strings.Contains(c.Name, "[build failed]") || c.Message == "Build error" && strings.Contains(c.Text.String(), ".go:") {
 		f.way = diagnose.ByNotCompiling
 	}
 	return f

@@ -42,6 +42,7 @@ func (in *inspection) readArchive(ctx context.Context, name string, r io.Reader)
 		}
 		if log.Plugin != "" {
 			in.addLoggedTests(l)
+			in.found.Signs.Progress = max(in.found.Signs.Progress, l.position(l.progress))
 			end := plain(l.Tail[max(0, len(l.Tail)-maxExcerptLines):]).Trim()
 			ends[log.Plugin] = in.quote.excerpt(l.source, end, 0, "")
 		}

@@ -62,7 +62,7 @@ var goWays = map[gotest.Kind]diagnose.Way{
 // addLoggedTests adds the tests that a log reports as failed or flaky.
 func (in *inspection) addLoggedTests(l *scannedLog) {
 	specs := l.ginkgo.Failures()
-	if len(specs) == 0 && l.Lines == len(l.Tail) && l.Lines <= logline.MaxMessageLines && l.errors == 0 {
+	if len(specs) == 0 && l.Lines == len(l.Tail) && l.Lines <= logline.MaxMessageLines && l.failed == 0 && len(l.gotest.Failures()) == 0 {
 		if f, ok := ginkgo.ParsePasted(plain(l.Tail)); ok {
 			specs = append(specs, f)
 		}

@@ -189,7 +189,7 @@
 
 - id: test-passed
   role: recovery
-  match: ['--- PASS: ', '• \[(?:SLOW TEST|\d)', 'SUCCESS! -- ']
+  match: ['--- PASS: ', '• \[(?:SLOW TEST|\d)', 'SUCCESS! -- ', '^passed: \(\d']
   examples:
     match: ['--- PASS: TestList (0.01s)', '• [12.345 seconds]']
     noMatch: ['• [FAILED] [12.345 seconds]']

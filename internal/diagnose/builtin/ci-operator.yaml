@@ -69,6 +69,15 @@
     match: ['the build src failed after 30s with reason PullBuilderImageFailed: Failed pulling builder image.']
     noMatch: ['Importing release image latest.']
 
+- id: ci-operator-input
+  category: dependency-fetch
+  generic: true
+  match: ['step \[(?P<input>(?:input|release-inputs?|release):[^\]]+)\] failed']
+  summary: ci-operator could not prepare ${input}
+  examples:
+    match: ['could not run steps: step [release:latest] failed: the following tags could not be imported']
+    noMatch: ['Running [input:root], src, [release:latest]']
+
 - id: ci-operator-build
   category: build
   generic: true
@@ -105,6 +114,13 @@
   examples:
     match: ['level=fatal msg="failed to fetch Cluster: failed to generate asset \"Cluster\": failed to create cluster"']
     noMatch: ['Installer exit with code 0']
+
+- id: openshift-monitor
+  role: noise
+  match: ['^[A-Z][a-z]{2} \d\d [\d:.]+ (?:- \S+ +)?[EWI] .* reason/[A-Z]', 'backend-disruption-name/', 'disruption sample failed', 'event interval matches']
+  examples:
+    match: ['Jan 05 10:00:00.000 W namespace/dns pod/dns-1 reason/BackOff Back-off pulling image "registry.example.com/dns"']
+    noMatch: ['Back-off pulling image "registry.example.com/dns"']
 
 - id: openshift-installed
   role: recovery

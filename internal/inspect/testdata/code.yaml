@@ -278,3 +278,33 @@
         sum_test.go:9: got 4, want 5
     FAIL	example.com/app	0.010s
     {"component":"entrypoint","level":"error","msg":"Process did not finish before 2h0m0s timeout"}
+
+- name: one test meets a refused connection, and the suite goes on passing
+  category: test-failure
+  log: |
+    <3>Jan  5 10:00:00.000: INFO: Get "https://192.0.2.7/api/v1/nodes": dial tcp 192.0.2.7:443: connect: connection refused
+    • [FAILED] [1.000 seconds]
+    Discovery [It] should survive a bad request
+    test/e2e/discovery.go:10
+
+      [FAILED] Get "https://192.0.2.7/api/v1/nodes": dial tcp 192.0.2.7:443: connect: connection refused
+      In [It] at: test/e2e/discovery.go:31 @ 01/05/26 10:00:01.0
+    ------------------------------
+    • [8.000 seconds]
+    FAIL! -- 40 Passed | 1 Failed | 0 Pending | 0 Skipped
+
+- name: a monitor test lists the errors that it saw
+  category: test-failure
+  files:
+    artifacts/junit_e2e.xml: |
+      <testsuite><testcase name="[Monitor:events] pods should not back off"><failure>seen 40 times: Back-off pulling image "registry.example.com/dns"</failure></testcase></testsuite>
+
+- name: a step of the test phase is named like one of the set-up
+  category: test-failure
+  files:
+    artifacts/junit.xml: '<testsuite><testcase name="TestOperator"><failure>the operator crashed</failure></testcase></testsuite>'
+    artifacts/junit_operator.xml: |
+      <testsuite name="step graph">
+      <testcase name="Run multi-stage test e2e - e2e-operator-install container test"><failure>exit 1</failure></testcase>
+      <testcase name="Run multi-stage test test phase"><failure>"e2e" pod "e2e-operator-install" failed: the pod failed</failure></testcase>
+      </testsuite>

@@ -418,3 +418,14 @@
   log: |
     I0105 10:00:00.000000 1 cluster.go:112] Condition Ready of node node-9 is false instead of true. Reason: NodeStatusUnknown, message: Kubelet stopped posting node status.
     F0105 10:15:00.000000 1 clusterloader.go:252] Error while setting up prometheus stack: timed out waiting for the condition
+
+- name: an installer reports its failure in JUnit
+  category: cluster-setup
+  evidence: operator dns is degraded
+  files:
+    artifacts/junit_install.xml: '<testsuite><testcase name="install should succeed"><failure>the operator dns is degraded</failure></testcase></testsuite>'
+    artifacts/junit_operator.xml: |
+      <testsuite name="step graph">
+      <testcase name="Run multi-stage test e2e - e2e-conf-test container test"/>
+      <testcase name="Run multi-stage test pre phase"><failure>"e2e" pod "e2e-install" failed: the pod failed</failure></testcase>
+      </testsuite>

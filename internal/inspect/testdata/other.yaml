@@ -140,3 +140,9 @@
       In [ReportAfterSuite] at: test/e2e/report.go:71 @ 01/05/26 11:00:00.0
     ------------------------------
     Test Suite Failed
+
+- name: a command that was allowed to fail precedes a passing suite
+  category: passed
+  log: |
+    make: *** [Makefile:3: clean] Error 1
+    SUCCESS! -- 5 Passed | 0 Failed | 0 Pending | 0 Skipped
