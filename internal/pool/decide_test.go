@@ -205,6 +205,10 @@ func TestDecide(t *testing.T) {
 func TestExpectedStarts(t *testing.T) {
 	// After these, a run is expected to take from 3h (4h less a quarter) to 5h.
 	history := []Job{ran(91, -50, -46), ran(92, -45, -41), ran(93, -40, -36)}
+	ancient := []Job{ran(100, -200, -199)}
+	for i := range samples {
+		ancient = append(ancient, ran(101+i, float64(-100-i), float64(-96-i)))
+	}
 	known := func(capacity int, jobs ...Job) Snapshot { return snapshot(capacity, append(jobs, history...)...) }
 	for name, tc := range map[string]struct {
 		snapshot Snapshot
@@ -212,6 +216,7 @@ func TestExpectedStarts(t *testing.T) {
 	}{
 		"from timeouts":    {snapshot(1, running(9, 1), held(1, 1)), []Range{{in(1), in(7)}}},
 		"from past runs":   {known(1, running(9, 1), held(1, 2), held(2, 1)), []Range{{in(2), in(4)}, {in(5), in(9)}}},
+		"only the latest":  {known(1, append(ancient, running(9, 1), held(1, 1))...), []Range{{in(3).Add(-4 * time.Hour / 21), in(3).Add(4 * time.Hour / 21)}}},
 		"an overdue run":   {known(1, running(9, 6), held(1, 1)), []Range{{now, in(2)}}},
 		"two slots":        {known(2, running(8, 2), running(9, 1), held(1, 2), held(2, 1)), []Range{{in(1), in(3)}, {in(2), in(4)}}},
 		"max_concurrency":  {known(2, running(9, 1), held(1, 1, limited)), []Range{{in(2), in(4)}}},

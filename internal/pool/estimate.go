@@ -26,13 +26,17 @@ func measure(jobs []Job) durations {
 	runs := map[string][]*Job{}
 	for i := range jobs {
 		if j := &jobs[i]; j.Result.RanToEnd() && !j.Started.IsZero() && !j.Ended.Before(j.Started) {
-			runs[j.Name] = append(runs[j.Name], j)
+			// Only the latest are kept, so the cost stays linear in the jobs.
+			latest := runs[j.Name]
+			if len(latest) < samples || byEnd(j, latest[samples-1]) < 0 {
+				at, _ := slices.BinarySearchFunc(latest, j, byEnd)
+				runs[j.Name] = slices.Insert(latest[:min(len(latest), samples-1)], at, j)
+			}
 		}
 	}
 	d := make(durations, len(runs))
 	for name, past := range runs {
-		slices.SortFunc(past, func(a, b *Job) int { return cmp.Or(b.Ended.Compare(a.Ended), b.Started.Compare(a.Started)) })
-		took := make([]time.Duration, min(len(past), samples))
+		took := make([]time.Duration, len(past))
 		for i := range took {
 			took[i] = past[i].Ended.Sub(past[i].Started)
 		}
@@ -43,6 +47,14 @@ func measure(jobs []Job) durations {
 		d[name] = length{shortest - shortest/(n+1), took[n/2], longest + longest/(n+1)}
 	}
 	return d
+}
+
+// byEnd is a total order, latest first.
+func byEnd(a, b *Job) int {
+	if order := b.Ended.Compare(a.Ended); order != 0 {
+		return order
+	}
+	return cmp.Compare(a.ID, b.ID)
 }
 
 // limit returns the longest that a job can run.

@@ -1,7 +1,6 @@
 package pool
 
 import (
-	"cmp"
 	"encoding/json"
 	"slices"
 	"time"
@@ -197,7 +196,7 @@ func recent(jobs []Job, now time.Time) []Entry {
 			ran = append(ran, j)
 		}
 	}
-	slices.SortFunc(ran, func(a, b *Job) int { return cmp.Or(b.Ended.Compare(a.Ended), cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(ran, byEnd)
 	entries := make([]Entry, min(len(ran), maxRecent))
 	for i := range entries {
 		entries[i] = entryOf(*ran[i])

@@ -13,6 +13,7 @@ import (
 	prowapi "sigs.k8s.io/prow/pkg/apis/prowjobs/v1"
 
 	"github.com/scalewarden/scalewarden/internal/ident"
+	"github.com/scalewarden/scalewarden/internal/pool"
 )
 
 const (
@@ -25,11 +26,14 @@ const (
 
 // Job is a ProwJob less its bulk: the pod spec keeps only the containers' names,
 // and the decoration only its timeouts and bucket. Usage has what the rest said.
-// A Job is shared between goroutines and must not be changed.
+// A Job comes from NewJob. It is shared between goroutines and must not be changed.
 type Job struct {
 	prowapi.ProwJob
 	Usage Usage
 	Marks Marks
+	// run is the job as a pool sees it, less what depends on the config or the
+	// clock. It is made once, as every decision reads every job of the pool.
+	run pool.Job
 }
 
 // NewJob trims a ProwJob. The result shares memory with it.
@@ -52,7 +56,30 @@ func NewJob(pj *prowapi.ProwJob) *Job {
 			Timeout: d.Timeout, GracePeriod: d.GracePeriod, GCSConfiguration: d.GCSConfiguration,
 		}
 	}
+	j.run = runOf(j)
 	return j
+}
+
+func runOf(j *Job) pool.Job {
+	pull := j.Pull()
+	run := pool.Job{
+		ID: j.Name, Name: j.Spec.Job, Kind: pool.Kind(j.Spec.Type), URL: j.Status.URL,
+		Repo: j.Repo(), PR: pull.Number, SHA: pull.SHA, Author: pull.Author,
+		Created: j.CreationTimestamp.UTC(), Started: j.Started(), Ended: j.Ended(),
+		Timeout: j.Timeout(), Grace: j.Grace(), MaxConcurrency: j.Spec.MaxConcurrency, Nodes: j.Usage.Nodes,
+		Admitted:  j.Marks.Release != nil,
+		Withdrawn: j.Marks.Abort != nil || j.Status.Description == AbortedByTrigger,
+	}
+	if !j.Active() {
+		run.Result = pool.Result(j.Status.State)
+	}
+	if m := j.Marks.Place; m != nil {
+		run.Queued, run.Bumped = m.Since, m.Bumped
+	}
+	if m := j.Marks.Bump; m != nil {
+		run.Bumped = m.At
+	}
+	return run
 }
 
 // Repo returns the repository under test. A periodic has none.

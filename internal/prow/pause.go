@@ -65,9 +65,17 @@ func (c *Cluster) UpdatePoolState(ctx context.Context, name string, change func(
 			return nil
 		}
 		if raced := apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err); !raced || attempt == saveAttempts {
-			return fmt.Errorf("save the state of pool %s in ConfigMap %s: %w", name, PoolsConfigMap, err)
+			return fmt.Errorf("save the state of pool %s in ConfigMap %s: %w", name, PoolsConfigMap, markRefusal(err))
 		}
 	}
+}
+
+// markRefusal tells a denial by RBAC or by a policy from an outage.
+func markRefusal(err error) error {
+	if apierrors.IsForbidden(err) || apierrors.IsInvalid(err) {
+		return fmt.Errorf("%w: %w", ErrRefused, err)
+	}
+	return err
 }
 
 func (c *Cluster) readPoolState(ctx context.Context, name string) (*corev1.ConfigMap, PoolState, error) {
@@ -75,7 +83,7 @@ func (c *Cluster) readPoolState(ctx context.Context, name string) (*corev1.Confi
 	if apierrors.IsNotFound(err) {
 		return &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: PoolsConfigMap}}, PoolState{}, nil
 	} else if err != nil {
-		return nil, PoolState{}, fmt.Errorf("read ConfigMap %s: %w", PoolsConfigMap, err)
+		return nil, PoolState{}, fmt.Errorf("read ConfigMap %s: %w", PoolsConfigMap, markRefusal(err))
 	}
 	text, ok := cm.Data[name]
 	if !ok {

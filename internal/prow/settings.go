@@ -59,13 +59,15 @@ func (s *Settings) Hidden(j *Job) bool {
 	if d := j.Spec.ProwJobDefault; j.Spec.Hidden || d != nil && d.TenantID != "" && d.TenantID != defaultTenant {
 		return true
 	}
-	return j.Spec.Refs != nil && s.hiddenRefs(*j.Spec.Refs) || slices.ContainsFunc(j.Spec.ExtraRefs, s.hiddenRefs)
+	return s.hiddenRepo(j.run.Repo) || slices.ContainsFunc(j.Spec.ExtraRefs, func(refs prowapi.Refs) bool {
+		return s.hiddenRepo(ident.Repo{Org: refs.Org, Name: refs.Repo})
+	})
 }
 
-func (s *Settings) hiddenRefs(refs prowapi.Refs) bool {
+func (s *Settings) hiddenRepo(repo ident.Repo) bool {
 	return slices.ContainsFunc(s.HiddenRepos, func(hidden string) bool {
-		org, repo, whole := strings.Cut(hidden, "/")
-		return strings.EqualFold(org, refs.Org) && (!whole || strings.EqualFold(repo, refs.Repo))
+		org, name, whole := strings.Cut(hidden, "/")
+		return strings.EqualFold(org, repo.Org) && (!whole || strings.EqualFold(name, repo.Name))
 	})
 }
 
@@ -77,34 +79,13 @@ func (s *Settings) Capacity(p config.Pool) int {
 	return p.Capacity
 }
 
-// PoolJob returns j as a user of a pool.
-func (s *Settings) PoolJob(j *Job, p config.Pool, now time.Time) pool.Job {
-	pull := j.Pull()
-	out := pool.Job{
-		ID: j.Name, Name: j.Spec.Job, Kind: pool.Kind(j.Spec.Type), Phase: s.Phase(j, p, now),
-		Repo: j.Repo(), PR: pull.Number, SHA: pull.SHA, Author: pull.Author,
-		Created: j.CreationTimestamp.UTC(), Started: j.Started(), Ended: j.Ended(),
-		Timeout: j.Timeout(), Grace: j.Grace(), MaxConcurrency: j.Spec.MaxConcurrency, Nodes: j.Usage.Nodes,
-		Admitted:  j.Marks.Release != nil,
-		Withdrawn: j.Marks.Abort != nil || j.Status.Description == AbortedByTrigger,
-		Hidden:    s.Hidden(j), URL: j.Status.URL,
-	}
-	if !j.Active() {
-		out.Result = pool.Result(j.Status.State)
-	}
-	if m := j.Marks.Place; m != nil {
-		out.Queued, out.Bumped = m.Since, m.Bumped
-	}
-	if m := j.Marks.Bump; m != nil {
-		out.Bumped = m.At
-	}
-	return out
-}
-
 // Phase returns how far j has come in a pool. Whether a pod outlives its job
 // cannot be told from the ProwJob, so one that may is TearingDown until its grace
 // has passed. A caller that sees the pod gone can say Finished sooner.
 func (s *Settings) Phase(j *Job, p config.Pool, now time.Time) pool.Phase {
+	if j.run.Result.RanToEnd() {
+		return pool.Finished
+	}
 	// plank starts nothing in a queue without capacity, whoever owns it.
 	capacity, known := s.Capacities[j.Spec.JobQueueName]
 	ours := p.HoldQueue != "" && j.Spec.JobQueueName == p.HoldQueue
@@ -119,8 +100,6 @@ func (s *Settings) Phase(j *Job, p config.Pool, now time.Time) pool.Phase {
 		return pool.Starting
 	case j.Active():
 		return pool.Running
-	case pool.Result(j.Status.State).RanToEnd():
-		return pool.Finished
 	case shut && j.Status.PendingTime == nil && j.Marks.Release == nil && j.Marks.CopiedRelease == nil:
 		return pool.Finished
 	case !j.Complete() || now.Before(j.Ended().Add(j.Grace())):
@@ -138,7 +117,9 @@ func (s *Settings) Snapshot(p config.Pool, jobs []*Job, now time.Time) pool.Snap
 	snapshot := pool.Snapshot{Config: p, Capacity: s.Capacity(p), Jobs: make([]pool.Job, len(jobs))}
 	lastRun := map[string]time.Time{}
 	for i, j := range jobs {
-		snapshot.Jobs[i] = s.PoolJob(j, p, now)
+		run := &snapshot.Jobs[i]
+		*run = j.run
+		run.Phase, run.Hidden = s.Phase(j, p, now), s.Hidden(j)
 		if j.Spec.Type == prowapi.PeriodicJob && j.Status.StartTime.After(lastRun[j.Spec.Job]) {
 			lastRun[j.Spec.Job] = j.Status.StartTime.UTC()
 		}

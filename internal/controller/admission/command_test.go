@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	prowapi "sigs.k8s.io/prow/pkg/apis/prowjobs/v1"
 
 	"github.com/scalewarden/scalewarden/internal/github"
@@ -85,6 +87,15 @@ func TestPermissionsComeFromGitHubAtTheTime(t *testing.T) {
 		w.github.team = nil
 		w.wantText(w.say(pr(1), "member-a", "/pool resume"), "may not use")
 		w.wantHeld(w.test(1), pool.Paused)
+	})
+}
+
+func TestACommandThatTheClusterForbidsIsAnswered(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		w.prow.Intercept(func(prowtest.Call, func() error) error {
+			return apierrors.NewForbidden(schema.GroupResource{}, "", errors.New("no Role allows it"))
+		})
+		w.wantText(w.say(pr(1), "admin-a", "/pool pause for repairs"), "`/pool pause` failed")
 	})
 }
 

@@ -238,7 +238,7 @@ func (c *Controller) noticeOf(j *prow.Job) (notice, bool) {
 	}
 	neverRan := j.Status.State == prowapi.AbortedState && j.Started().IsZero()
 	switch {
-	case released(j) && j.Marks.Release.Waited:
+	case released(j) && c.toldOf(j.Name) != "contended":
 		return c.newNotice(j, p, "released"), true
 	case j.Active() && c.toldOf(j.Name) == "contended":
 		return notice{}, false // The warning stays for as long as the job runs.

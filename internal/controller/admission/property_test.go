@@ -30,7 +30,7 @@ func TestRandomHistories(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			inWorld(t, "boskosType: scale-project, ageing: 3h, maxHold: 1000d", func(w *world) {
 				h := newHistory(w, seed)
-				for range 300 {
+				for range 400 {
 					h.act()
 					h.checkSafety()
 				}
@@ -68,9 +68,7 @@ func (h *history) act() {
 	case n < 14:
 		h.requestOn(thread)
 	case n < 16:
-		if len(h.jobs(func(j *prow.Job) bool { return j.Spec.Type == prowapi.PeriodicJob && !j.Complete() })) == 0 {
-			h.prow.Add(prowtest.Periodic("ci-scale", holdQueue))
-		}
+		h.tick()
 	case n < 18:
 		h.onOne(h.prow.Jobs(), func(pj *prowapi.ProwJob) {
 			if pj.Complete() && pj.Spec.JobQueueName == holdQueue {
@@ -80,7 +78,7 @@ func (h *history) act() {
 	case n < 23:
 		h.moveOn(thread)
 	case n < 25:
-		h.order(thread, []string{"bump", "cancel", "pause for repairs", "resume", "resume"}[h.IntN(5)])
+		h.order(thread, []string{"bump", "cancel", "pause for repairs", "resume", "resume", "resume"}[h.IntN(6)])
 	case n < 33:
 		h.onOne(h.jobs(running), func(pj *prowapi.ProwJob) { h.end(pj.Name) })
 	case n < 41:
@@ -135,6 +133,13 @@ func (h *history) requestOn(thread ident.Thread) {
 		changes = append(changes, named("pull-limited"), oneAtATime)
 	}
 	h.request(thread, changes...)
+}
+
+// tick creates the periodic, which goes to the front, unless one is unfinished.
+func (h *history) tick() {
+	if len(h.jobs(func(j *prow.Job) bool { return j.Spec.Type == prowapi.PeriodicJob && !j.Complete() })) == 0 {
+		h.prow.Add(prowtest.Periodic("ci-scale", holdQueue))
+	}
 }
 
 // moveOn pushes to a pull request or closes it. trigger's abort and the webhook
@@ -218,7 +223,12 @@ func (h *history) intercept(call prowtest.Call, serve func() error) error {
 		return serve()
 	}
 	h.checkFairness(call.Name)
-	switch h.IntN(8) {
+	if h.IntN(2) == 0 {
+		// The worst moment for the line to change, and for the watch to fall behind.
+		h.tick()
+		h.prow.Lag(true)
+	}
+	switch h.IntN(6) {
 	case 0:
 		return errors.Join(serve(), context.DeadlineExceeded)
 	case 1:
