@@ -126,13 +126,14 @@ func TestEachSourceMayFail(t *testing.T) {
 			w.diagnose(run(1).Passing(), run(2).Failing(stale))
 			tc.spoil(w)
 			d, err := w.try(run(3).Failing(stale))
-			if tc.want == "" {
+			switch {
+			case tc.want == "":
 				if !errors.Is(err, down) {
 					t.Errorf("Diagnose = %v, want the error for a retry", err)
 				}
-			} else if err != nil {
+			case err != nil:
 				t.Error(err)
-			} else if d.Verdict != tc.want || (d.NewIssueURL != "") != tc.newIssue {
+			case d.Verdict != tc.want || (d.NewIssueURL != "") != tc.newIssue:
 				t.Errorf("verdict %q with new issue %q", d.Verdict, d.NewIssueURL)
 			}
 		})

@@ -34,8 +34,8 @@ var digits = regexp.MustCompile(`\d+`)
 // after nodes and pods, and files after times and shards.
 func kindOf(file string) string { return digits.ReplaceAllString(path.Base(file), "0") }
 
-// missing returns one of green's files for each kind that own lacks. A kind of
-// which own has a near relative differs only by a generated name.
+// missing returns one of green's files for each kind that own lacks. Deep in
+// a dump of objects, names that differ only after their last hyphen are one kind.
 func missing(own, green []string) []string {
 	type family struct{ stem, ext string }
 	familyOf := func(file string) (family, bool) {
@@ -52,9 +52,10 @@ func missing(own, green []string) []string {
 	}
 	var lacking []string
 	for _, file := range green {
-		// What lies outside artifacts/ are Prow's own records, which come late.
 		f, generated := familyOf(file)
-		if kind := kindOf(file); strings.Contains(file, "/") && !kinds[kind] && !(generated && families[f]) {
+		hasRelative := generated && families[f]
+		// The files at the top of a run are Prow's own records, which come late.
+		if kind := kindOf(file); strings.Contains(file, "/") && !kinds[kind] && !hasRelative {
 			kinds[kind] = true
 			lacking = append(lacking, file)
 		}
@@ -85,7 +86,7 @@ func figures(d *diagnose.Diagnosis, green []diagnose.Measurement) []diagnose.Fig
 	byChange := func(a, b diagnose.FigurePair) int { return cmp.Compare(change(b), change(a)) }
 	slices.SortStableFunc(violated, byChange)
 	slices.SortStableFunc(rest, byChange)
-	all := append(violated, rest...)
+	all := slices.Concat(violated, rest)
 	return all[:min(len(all), maxFigures)]
 }
 

@@ -147,9 +147,9 @@ func (p past) rateGround() diagnose.Ground {
 	case p.hits == 0:
 		return ground("This failure is new: it is not in the %s %s.", plural(n, "run"), scope)
 	case !p.d.Specific:
-		return ground("The same general message ended %d of %s %s.", p.hits, plural(n, "run"), scope)
+		return ground("The same general message ended %s %s.", share(p.hits, n, "run"), scope)
 	default:
-		return diagnose.Ground{Text: fmt.Sprintf("The same failure hit %d of %s %s.", p.hits, plural(n, "run"), scope), URL: p.witnesses[0].URL}
+		return diagnose.Ground{Text: fmt.Sprintf("The same failure hit %s %s.", share(p.hits, n, "run"), scope), URL: p.witnesses[0].URL}
 	}
 }
 
@@ -199,8 +199,7 @@ func (p past) testGround() diagnose.Ground {
 	if failed == 0 {
 		return ground("The test has not failed in the %s that got as far as testing.", plural(ran, "other run"))
 	}
-	return ground("The test's pass rate is %d%%: it failed in %d of the %s that got as far as testing.",
-		100*(ran-failed)/ran, failed, plural(ran, "other run"))
+	return ground("The test's pass rate is %d%%: it failed in %s that got as far as testing.", 100*(ran-failed)/ran, share(failed, ran, "other run"))
 }
 
 func (p past) otherReasonGround() diagnose.Ground {

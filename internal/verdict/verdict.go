@@ -275,6 +275,8 @@ func (j judge) advise(res *Result) {
 	case res.Verdict == diagnose.KnownFailure && j.past.hits < len(j.past.independent):
 		res.RetestCanHelp = true
 		res.Advice = "It fails only some of the time, so another run may pass."
+	case res.Verdict == diagnose.KnownFailure && !res.RetestCanHelp:
+		res.Advice = fmt.Sprintf("History has no run %s that got past it, so a retest is unlikely to help.", j.past.without())
 	case j.past.passedAsIs != nil && j.d.Category != diagnose.Build:
 		res.RetestCanHelp = true
 	case j.collision != nil && j.collision.Project != "":

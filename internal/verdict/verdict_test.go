@@ -70,7 +70,7 @@ func TestAKnownFailureComesWithItsGrounds(t *testing.T) {
 				Text: "It was first seen on 2020-03-10, between commits `b000002` (green) and `b000003`.",
 				URL:  "https://github.example.com/example/project/compare/b000002...b000003",
 			},
-			{Text: "The test's pass rate is 75%: it failed in 1 of the 4 other runs that got as far as testing."},
+			{Text: "The test's pass rate is 75%: it failed in 1 of 4 other runs that got as far as testing."},
 			{Text: "The PR changes neither the failing file nor its package."},
 		},
 		Related:       []diagnose.RelatedRun{{RunRef: run(3).Ref(), Relation: diagnose.RelationSameFailure}},
@@ -221,6 +221,7 @@ func TestDecide(t *testing.T) {
 			}},
 			diagnose.KnownFailure, "is rare, but hit a run of this job on `main` without this PR on 2020-03-10", true,
 		},
+		"the only other run": {edits{func(f *Facts) { f.Runs = f.Runs[:1] }}, diagnose.KnownFailure, "hit the only run", false},
 		"a broken job": {
 			edits{func(f *Facts) { f.Runs = append(f.Runs, failed(5, "f"), failed(6, "f"), failed(7, "f")) }},
 			diagnose.KnownFailure, "4 of 7 runs", false,

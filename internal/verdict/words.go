@@ -42,6 +42,14 @@ func plural(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
+// share says how many of some things, as in "2 of 5 runs".
+func share(part, whole int, noun string) string {
+	if part == 1 && whole == 1 {
+		return "the only " + noun
+	}
+	return fmt.Sprintf("%d of %s", part, plural(whole, noun))
+}
+
 func span(d time.Duration) string {
 	switch minutes := int(d.Round(time.Minute).Minutes()); {
 	case d < time.Minute:

@@ -99,7 +99,7 @@ func TestProbeFailureIsNoFlake(t *testing.T) {
 	pr := s.openPR(&run, "test/e2e/node/probes.go")
 	s.Start("")
 
-	s.Stage.Fail(run)
+	s.Fail(run)
 	comment := s.comment(pr, "<details>")
 	s.expect("probe/comment.md", comment, "missing probe handler", "This PR is the likely cause", "for another reason")
 	for _, excuse := range []string{"known failure", "Known issue", "/test", "/retest"} {
@@ -144,6 +144,6 @@ func TestSonobuoyResultsLost(t *testing.T) {
 	pr := s.openPR(&run, "deploy/network.yaml")
 	s.Start("")
 
-	s.Stage.Fail(run)
+	s.Fail(run)
 	s.expect("sonobuoy/comment.md", s.comment(pr, "<details>"), "NodePort", "junit_01.xml", "exited", "5m", "logs/e2e.txt")
 }

@@ -35,13 +35,13 @@ func march(day, hour, minute int) time.Time {
 
 // scene is a stage with an index, and a clock that moves only when it is set.
 type scene struct {
-	*testing.T
 	*stage.Stage
+	t     *testing.T
 	clock atomic.Int64
 }
 
 func newScene(t *testing.T, now time.Time) *scene {
-	s := &scene{T: t}
+	s := &scene{t: t}
 	s.setClock(now)
 	s.Stage = stage.New(t, s.now)
 	index, err := history.Open(t.Context(), filepath.Join(t.TempDir(), "history.db"), history.Options{Now: s.now})
@@ -57,12 +57,12 @@ func (s *scene) setClock(t time.Time) { s.clock.Store(t.Unix()) }
 // past stores runs and indexes them, as a bot that had been running would
 // have. No comment then depends on how far a backfill has got.
 func (s *scene) past(runs ...fakebucket.Run) {
-	s.Helper()
+	s.t.Helper()
 	s.Bucket.Add(runs...)
 	for _, r := range runs {
-		run, err := s.Bucket.Opener().Open(s.Context(), r.Link())
+		run, err := s.Bucket.Opener().Open(s.t.Context(), r.Link())
 		s.Must(err)
-		_, err = crossrun.New(crossrun.Options{Index: s.Options.History}).Record(s.Context(), run, crossrun.Request{})
+		_, err = crossrun.New(crossrun.Options{Index: s.Options.History}).Record(s.t.Context(), run, crossrun.Request{})
 		s.Must(err)
 	}
 }
@@ -76,7 +76,7 @@ func (s *scene) openPR(run *fakebucket.Run, changedFile string) ident.Thread {
 
 // await returns the first text that is not empty, less its hidden markers.
 func (s *scene) await(what string, text func() string) string {
-	s.Helper()
+	s.t.Helper()
 	var body string
 	s.Await(what, func() bool {
 		body = text()
@@ -93,7 +93,7 @@ func (s *scene) await(what string, text func() string) string {
 
 // awaitPage waits until the bot serves a page.
 func (s *scene) awaitPage(path string) {
-	s.Helper()
+	s.t.Helper()
 	s.Await("the page "+path, func() bool {
 		resp, err := http.Get(s.URL() + path)
 		s.Must(err)
@@ -104,7 +104,7 @@ func (s *scene) awaitPage(path string) {
 
 // comment waits for the bot's first comment on a thread that holds a sign.
 func (s *scene) comment(thread ident.Thread, sign string) string {
-	s.Helper()
+	s.t.Helper()
 	return s.await("comment with "+sign, func() string {
 		for _, c := range s.GitHub.CommentsBy(thread, fakegithub.AppLogin) {
 			if strings.Contains(c.Body, sign) {
@@ -119,8 +119,8 @@ func (s *scene) comment(thread ident.Thread, sign string) string {
 // point of an incident, its first screen must also be short, and say what the
 // people in that incident had to dig for.
 func (s *scene) expect(file, text string, says ...string) {
-	s.Helper()
-	golden.Check(s.T, filepath.Join("testdata", file), text)
+	s.t.Helper()
+	golden.Check(s.t, filepath.Join("testdata", file), text)
 	screen, _, _ := strings.Cut(text, "<details>")
 	lines := 0
 	for line := range strings.Lines(screen) {
@@ -129,18 +129,18 @@ func (s *scene) expect(file, text string, says ...string) {
 		}
 	}
 	if lines > firstScreen {
-		s.Errorf("the first screen of %s has %d lines", file, lines)
+		s.t.Errorf("the first screen of %s has %d lines", file, lines)
 	}
 	for _, fact := range says {
 		if !strings.Contains(screen, fact) {
-			s.Errorf("the first screen of %s does not say %q:\n%s", file, fact, screen)
+			s.t.Errorf("the first screen of %s does not say %q:\n%s", file, fact, screen)
 		}
 	}
 }
 
 // files returns the files of a folder in testdata.
 func (s *scene) files(folder string) map[string]string {
-	s.Helper()
+	s.t.Helper()
 	fsys, files := os.DirFS(filepath.Join("testdata", folder)), map[string]string{}
 	s.Must(fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
@@ -155,7 +155,7 @@ func (s *scene) files(folder string) map[string]string {
 
 // tarball packs a folder in testdata.
 func (s *scene) tarball(folder string) string {
-	s.Helper()
+	s.t.Helper()
 	var packed bytes.Buffer
 	zipper := gzip.NewWriter(&packed)
 	archive := tar.NewWriter(zipper)

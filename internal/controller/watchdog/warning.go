@@ -26,7 +26,7 @@ type warning struct {
 	Pool string
 	// The times from the run's start to the loss, from there to now, and from now to its timeout.
 	Into, Lost, Left time.Duration
-	Stopping   bool
+	Stopping         bool
 }
 
 func (r running) entry() ledger.Entry {

@@ -3,7 +3,6 @@ package watchdog
 import (
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -122,7 +121,7 @@ func TestAbortingIsOptIn(t *testing.T) {
 	w.expect()
 
 	w.Prow.Intercept(func(call prowtest.Call, serve func() error) error {
-		if call.Method == "Patch" {
+		if call.Patch != "" {
 			return errors.New("the API server is down")
 		}
 		return serve()
@@ -195,7 +194,7 @@ func TestARepositoryThatWantsNoCommentsGetsNone(t *testing.T) {
 
 func TestDeckStandsInForThePod(t *testing.T) {
 	log := fakebucket.LostLog(runstest.Epoch, runstest.Epoch.Add(time.Hour), 25)
-	deck := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, log) }))
+	deck := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, log) }))
 	defer deck.Close()
 	for name, edit := range map[string]func(*world){
 		"with no cluster access": func(w *world) { w.c.Cluster = nil },
