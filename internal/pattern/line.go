@@ -22,16 +22,22 @@ type Line struct {
 	// seen holds epoch in the slot of each of the text's trigrams.
 	seen  [1 << trigramBits]uint8
 	epoch uint8
+	// indexed says that seen is up to date.
+	indexed bool
+	// repeating is the pattern that matched last, on this line or on an earlier one.
+	repeating *Pattern
 }
 
 // Reset makes l stand for text, which must hold no line feed.
-func (l *Line) Reset(text []byte) {
+func (l *Line) Reset(text []byte) { l.text, l.indexed = text, false }
+
+func (l *Line) index() {
 	if l.epoch++; l.epoch == 0 {
 		clear(l.seen[:])
 		l.epoch++
 	}
-	l.text = text
-	epoch := l.epoch
+	l.indexed = true
+	text, epoch := l.text, l.epoch
 	for ; len(text) >= longGram; text = text[stride:] {
 		gram := binary.LittleEndian.Uint64(text) | caseBits
 		l.seen[trigramSlot(gram)] = epoch
@@ -46,8 +52,23 @@ func (l *Line) Reset(text []byte) {
 
 // Matches reports whether the line contains a match of p.
 func (l *Line) Matches(p *Pattern) bool {
-	p.guardOnce.Do(func() { p.guard = newGuard(p.needs) })
-	return p.guard.admits(l) && p.Match(l.text)
+	// In a flood one pattern matches line after line, and its guard would be wasted.
+	if p != l.repeating {
+		if !l.indexed {
+			l.index()
+		}
+		p.guardOnce.Do(func() { p.guard = newGuard(p.needs) })
+		if !p.guard.admits(l) {
+			return false
+		}
+	}
+	matches := p.Match(l.text)
+	if matches {
+		l.repeating = p
+	} else if p == l.repeating {
+		l.repeating = nil
+	}
+	return matches
 }
 
 // trigramSlot hashes the first three bytes of a gram: the shift drops the fourth.
