@@ -51,8 +51,11 @@ func (q *inquiry) teardown() Teardown {
 		if s.Phase != PhaseDown {
 			continue
 		}
-		if s.Failed && t.Evidence == nil {
-			t.Result, t.Evidence = TeardownError, &s.Evidence
+		if s.Failed {
+			t.Result = TeardownError
+		}
+		if t.Evidence == nil && s.Evidence.Text != "" {
+			t.Evidence = &s.Evidence
 		}
 		// The runner's JUnit comes last, and it is written only once the teardown has ended.
 		last, finished = s, s.Finished && !s.Interrupted

@@ -162,6 +162,8 @@ func (q *inquiry) logged() *cause {
 	c := q.fromClue(best, reason)
 	if best.Generic && best.Kind == Cause {
 		q.sharpen(c)
+	} else if best.Hint != nil && best.Hint.Category == Credentials {
+		c.category = Credentials // A script trips over the secret that it lacks.
 	}
 	for _, other := range q.standing {
 		if other == best {
@@ -261,7 +263,7 @@ func (q *inquiry) failedBefore(c *Clue) bool {
 func (q *inquiry) fromClue(c *Clue, reason string) *cause {
 	answer := &cause{
 		source: c.Source, category: c.Category, summary: c.Summary, confidence: High, advice: c.Advice, retest: c.Retest,
-		identity: c.Source + "\n" + Normalize(c.Summary), specific: !c.Generic && c.Kind != Symptom,
+		identity: c.Source + "\n" + Normalize(cmp.Or(c.Identity, c.Summary)), specific: !c.Generic && c.Kind != Symptom,
 		evidence: []Evidence{c.Evidence}, phase: cmp.Or(c.Phase, q.failedPhase()), at: c.At, reason: reason, clue: c, message: c.Message,
 	}
 	if c.Kind != Recorded {

@@ -112,7 +112,7 @@ func Decide(f Findings) *Diagnosis {
 // firstCause tries the rules in order. Each looks further from the root than
 // the one before it, and the last always has an answer.
 func (q *inquiry) firstCause() *cause {
-	for _, rule := range []func() *cause{q.passed, q.recorded, q.lostEnvironment, q.failedTests, q.logged, q.timedOut, q.hinted, q.stepFailed, q.resultsMissing} {
+	for _, rule := range []func() *cause{q.passed, q.recorded, q.lostEnvironment, q.failedTests, q.logged, q.timedOut, q.hinted, q.stepFailed, q.cleanUpFailed, q.resultsMissing} {
 		if c := rule(); c != nil {
 			return c
 		}

@@ -65,6 +65,23 @@ func (q *inquiry) stepFailed() *cause {
 	return c
 }
 
+// cleanUpFailed answers for a run that names no failed step, but whose only error came while it cleaned up.
+func (q *inquiry) cleanUpFailed() *cause {
+	suspects := q.suspects()
+	if !q.testsPassed() || len(suspects) == 0 || !suspects[0].Strong || q.Run.Result == Aborted {
+		return nil
+	}
+	s, step := suspects[0], q.stepAt(suspects[0].At)
+	if step == nil || !step.Phase.afterTests() {
+		return nil
+	}
+	return &cause{
+		source: "steps", category: TeardownFailed, confidence: Low, phase: step.Phase, identity: Normalize(s.Line), message: s.Line,
+		summary: fmt.Sprintf("The tests passed, but the %s failed: %s", phaseWords[step.Phase], brief(s.Line)),
+		reason:  "the tests passed, and the most suspicious line came after them",
+	}
+}
+
 // categoryOf returns the category of an unexplained failure in a phase.
 func categoryOf(p Phase) Category {
 	switch p {

@@ -75,6 +75,8 @@ type Clue struct {
 	Category Category
 	// Summary is a sentence without its full stop.
 	Summary string
+	// Identity, if set, stands for Summary in the fingerprint.
+	Identity string
 	// Advice and Retest replace those of the category when they are set.
 	Advice string
 	Retest *bool
@@ -103,7 +105,7 @@ type Clue struct {
 	// Recovered is set when a sign of progress came after Last, and before any sign of failure.
 	Recovered bool
 
-	// Hint is what the wording of a generic clue's lines suggests, or nil.
+	// Hint is what the wording of its lines suggests, if the clue itself gives no reason.
 	Hint *Hint
 	// Resources names the cloud resources that the error is about.
 	Resources []string

@@ -27,7 +27,9 @@ var (
 	word = regexp.MustCompile(`[\pL\pN_]+(?:(?:://|[./:@+=?&%#~-]+)[\pL\pN_]+)*`)
 	// generated matches the suffixes that Kubernetes and test frameworks add to names. They have no vowels.
 	generated = regexp.MustCompile(`^[bcdfghjklmnpqrstvwxz]{5,10}$|^[a-f]{8,}$`)
-	calendar  = regexp.MustCompile(`^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)$`)
+	// numbered matches one of a series, such as worker2.
+	numbered = regexp.MustCompile(`^(worker|node|master|plane|host|server|member|peer|pod|cluster|etcd|vm)\d{1,3}$`)
+	calendar = regexp.MustCompile(`^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)$`)
 	// versioned matches names whose digits are part of the name.
 	versioned  = regexp.MustCompile(`^(?:Test\D+\d{0,2}|u?int\d+|float\d+|sha\d+|x509|http2|[A-Z][A-Z\d_]{3,}[A-Z]|[iI][pP]v[46]|v\d(?:alpha\d|beta\d)?|AADSTS\d+)$`)
 	statusCode = regexp.MustCompile(`^(?:20[0-4]|30[1247]|40[0134589]|41[03]|42[29]|50[0-4])$`)
@@ -74,6 +76,10 @@ func stable(w string) string {
 	}
 	parts := strings.FieldsFunc(w, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
 	for i, part := range parts {
+		if m := numbered.FindStringSubmatch(part); m != nil && !versioned.MatchString(part) {
+			parts[i] = m[1]
+			continue
+		}
 		if strings.ContainsFunc(part, unicode.IsDigit) && !versioned.MatchString(part) || i > 0 && generated.MatchString(part) {
 			// Whatever follows the first generated part is most likely generated too.
 			parts = parts[:i]

@@ -116,10 +116,11 @@ func (q *inquiry) excuse(t *FailedTest, failed int) *Clue {
 		switch c := &t.Wrapped[i]; {
 		case c.Kind == Symptom:
 			// One refused connection can be a bug. The same in test after test is not.
-			if c.Category == EnvironmentLost && (failed >= sustained || !c.Generic && q.symptoms() >= 2) {
+			if c.Category == EnvironmentLost && (failed >= sustained || !c.Generic && q.symptoms() >= 2 || q.podBrokeAfter(t)) {
 				consider(c)
 			}
-		case c.Kind != Cause, c.Transient && (c.Generic || c.Category == CIPod), c.Category == TeardownFailed:
+		case c.Kind != Cause, c.Transient && (c.Generic || c.Category == CIPod):
+		case c.Category == TeardownFailed && !t.InSuiteHook:
 		case c.Category.IsInfrastructure(), t.InSuiteHook && (c.Category == ClusterSetup || c.Category == ResultsMissing):
 			consider(c)
 		}
@@ -129,7 +130,7 @@ func (q *inquiry) excuse(t *FailedTest, failed int) *Clue {
 	}
 	// What a test waited for in vain shows in the events and the log, not in its message.
 	for i := range t.InEvents {
-		if c := &t.InEvents[i]; c.Kind == Cause && slices.Contains([]Category{CloudCapacity, DependencyFetch, Credentials}, c.Category) {
+		if c := &t.InEvents[i]; c.Kind == Cause && slices.Contains([]Category{CloudCapacity, DependencyFetch, Credentials, EnvironmentLost}, c.Category) {
 			consider(c)
 		}
 	}
@@ -138,7 +139,18 @@ func (q *inquiry) excuse(t *FailedTest, failed int) *Clue {
 			consider(c)
 		}
 	}
+	// The cloud's word that it took a machine away may come long after the test noticed.
+	for i := range q.Clues {
+		if c := &q.Clues[i]; c.Kind == Cause && c.Category == EnvironmentLost && !c.Recovered && c.Last >= t.From && (t.Way == ByWaiting || t.wrapsSymptom()) {
+			consider(c)
+		}
+	}
 	return best
+}
+
+// podBrokeAfter reports whether the job's own pod, which holds a local cluster, showed trouble after a test.
+func (q *inquiry) podBrokeAfter(t *FailedTest) bool {
+	return slices.ContainsFunc(q.Clues, func(c Clue) bool { return c.Kind == Cause && c.Category == CIPod && !c.Recovered && c.First > t.To })
 }
 
 // symptoms counts the lines that tell of a cluster that does not answer, since the run last made progress.
@@ -156,7 +168,7 @@ func (q *inquiry) fromExcuse(explained []*FailedTest, failed int) *cause {
 	c := q.fromClue(q.excuse(t, failed), "the failed tests only pass this error on")
 	c.test, c.phase, c.at, c.confidence = t, PhaseTest, t.At, Medium
 	c.evidence = append(c.evidence, t.Evidence...)
-	if t.InSuiteHook && c.category != ResultsMissing {
+	if t.InSuiteHook && strings.Contains(t.Name, "BeforeSuite") {
 		c.phase = PhaseUp
 	}
 	switch {

@@ -19,6 +19,8 @@ const (
 	lastBursts  = 12
 	// maxSamples is how many matches of a burst are kept, for the resources that they name.
 	maxSamples = 8
+	// leadUpLines is how many lines before a burst are kept.
+	leadUpLines = 8
 	// maxFactHits is how often a fact's groups are read. After that only its place is followed.
 	maxFactHits = 200
 )
@@ -232,7 +234,7 @@ func (c *collector) open(s *series, h *scan.Hit) *burst {
 		s.bursts = slices.Delete(s.bursts, firstBursts, firstBursts+1)
 	}
 	b := &burst{
-		before: plain(h.Before(2)), after: plain(h.After(3)),
+		before: plain(h.Before(leadUpLines)), after: plain(h.After(3)),
 		stamped: stampedLine(h), first: h.Number, errorsAtFirst: c.errors,
 	}
 	s.bursts = append(s.bursts, b)

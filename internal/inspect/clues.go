@@ -33,6 +33,13 @@ func (in *inspection) clueOf(m signature.Match) diagnose.Clue {
 		Message: message, Key: diagnose.ErrorKey(message), Count: 1,
 		SourceFile: captures["file"], Limit: parseLimit(captures["limit"]),
 	}
+	// The same fault strikes in another place the next time.
+	c.Identity = c.Summary
+	for _, name := range []string{"zone", "host", "project"} {
+		if place := captures[name]; place != "" {
+			c.Identity = strings.ReplaceAll(c.Identity, place, "")
+		}
+	}
 	if c.Kind == diagnose.Deadline {
 		c.Category, c.Summary = diagnose.Timeout, cmp.Or(c.Summary, "time limit")
 	}
@@ -82,6 +89,8 @@ func (in *inspection) cluesOf(l *scannedLog) []diagnose.Clue {
 		for _, b := range s.bursts {
 			c := in.burstClue(l, b)
 			c.Phase, c.ClearsPrevious = l.phaseAt(timeline, b.first)
+			// What the set-up has to delete is an earlier run's.
+			c.ClearsPrevious = c.ClearsPrevious || c.Phase == diagnose.PhaseUp && c.Category == diagnose.TeardownFailed && len(c.Resources) > 0
 			if only := b.samples[0].Signature.Phases; len(only) == 0 || c.Phase == "" || slices.Contains(only, c.Phase) {
 				clues = append(clues, c)
 			}
@@ -111,7 +120,7 @@ func (in *inspection) burstClue(l *scannedLog, b *burst) diagnose.Clue {
 	c.ToFailure, c.Recovered = cmp.Or(b.failedAt, l.Lines)-b.last, b.recovered
 	lines, focus := b.passage()
 	c.Evidence = in.quote.excerpt(l.source, lines, focus, matched(b.samples[0].Match))
-	if c.Generic && c.Kind == diagnose.Cause {
+	if c.Kind == diagnose.Cause && (c.Generic || c.Category == diagnose.Unknown) {
 		c.Hint = in.hint(lines[min(focus, len(lines)):].String())
 	}
 	return c
@@ -147,9 +156,12 @@ func (b *burst) passage() (lines logline.Lines, focus int) {
 		return lines, 0
 	case signature.Timeout:
 		// What the job printed last is what it was waiting for.
-		lines = append(slices.Clone(b.before), own).Trim()
-		return lines, len(lines) - 1
+		return b.leadUp(own, 2)
 	default:
+	}
+	// A check or a make target says that it failed after it has said why.
+	if first.Signature.Generic && first.Signature.Category == diagnose.Build && !first.Signature.Transient {
+		return b.leadUp(own, maxExcerptLines-1)
 	}
 	if n := len(b.before); n > 0 && strings.HasSuffix(strings.TrimSpace(b.before[n-1].Text), ":") {
 		lines = append(lines, b.before[n-1])
@@ -163,6 +175,13 @@ func (b *burst) passage() (lines logline.Lines, focus int) {
 		lines = append(lines, next)
 	}
 	return lines.Trim(), focus
+}
+
+// leadUp returns a line after up to n of those before it that are not blank.
+func (b *burst) leadUp(own logline.Line, n int) (lines logline.Lines, focus int) {
+	lines = slices.DeleteFunc(slices.Clone(b.before), func(l logline.Line) bool { return strings.TrimSpace(l.Text) == "" })
+	lines = append(lines[max(0, len(lines)-n):], own).Trim()
+	return lines, len(lines) - 1
 }
 
 // phaseAt returns the phase in which a line was printed, where the steps tell it.

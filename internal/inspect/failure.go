@@ -20,6 +20,9 @@ const (
 	maxOpeningLines   = 15
 )
 
+// testsOwn matches an error from a server or a fake that the test itself set up.
+var testsOwn = regexp.MustCompile(`127\.0\.0\.1|localhost|\[::1\]|(?i:\b(?:fake|mock|stub|injected|simulated))`)
+
 // monitor matches OpenShift's tests that watch a whole run. They fail by listing the errors that they saw.
 var monitor = regexp.MustCompile(`\[Monitor:|\bdisruption/|\balert/|pathological`)
 
@@ -59,13 +62,29 @@ func (in *inspection) failedTest(f failure) diagnose.FailedTest {
 			in.found.Clues = append(in.found.Clues, c)
 		case c.Source == "go-crash" && t.Way != diagnose.ByInterruption:
 			t.Way = diagnose.ByCrashing
-		case !quotesValues || c.Category.IsCodeFault():
+		case c.Category.IsCodeFault(), !quotesValues && !f.instant && (c.Kind == diagnose.Symptom || !testsOwn.MatchString(c.Message)):
 			t.Wrapped = append(t.Wrapped, c)
 		}
+	}
+	if f.inSuiteHook && !quotesValues {
+		in.addHookHint(&t)
 	}
 	in.addViolations(&t, f)
 	in.addEvents(&t, f)
 	return t
+}
+
+// addHookHint tells a suite that could not create or delete its cluster from one whose own check failed.
+func (in *inspection) addHookHint(t *diagnose.FailedTest) {
+	want := diagnose.TeardownFailed
+	if strings.Contains(t.Name, "BeforeSuite") {
+		want = diagnose.ClusterSetup
+	}
+	if hint := in.hint(t.Gist); hint != nil && hint.Category == want {
+		t.Wrapped = append(t.Wrapped, diagnose.Clue{
+			Source: hint.Source, Category: want, Generic: true, Summary: hint.Summary + ": " + t.Gist, Message: t.Gist, Evidence: t.Evidence[0],
+		})
+	}
 }
 
 // test returns what names a failure and says where it is.
@@ -91,7 +110,7 @@ func (in *inspection) addViolations(t *diagnose.FailedTest, f failure) {
 		return
 	}
 	first := f.violations[0]
-	if t.Way = diagnose.ByWaiting; first.Kind.IsSLO() {
+	if t.Way = diagnose.ByWaiting; isSLO(first) {
 		t.Way = diagnose.ByMeasuring
 	}
 	t.Gist = in.quote.cut(first.String(), maxGistBytes)
@@ -107,11 +126,18 @@ func (in *inspection) addViolations(t *diagnose.FailedTest, f failure) {
 			t.Related = append(t.Related, diagnose.RelatedFile{Title: "API latency report", File: report.file})
 		}
 		for _, v := range named {
-			if v.Kind.IsSLO() {
+			if isSLO(v) {
 				t.Violations = append(t.Violations, violationOf(v))
 			}
 		}
 	}
+}
+
+// breach matches the words in which a measurement that has no reader of its own says that it is over its limit.
+var breach = regexp.MustCompile(`violat|threshold|\bSLO\b|too high`)
+
+func isSLO(v clusterloader.Violation) bool {
+	return v.Kind.IsSLO() || v.Kind == clusterloader.Other && breach.MatchString(v.Subject)
 }
 
 func violationOf(v clusterloader.Violation) diagnose.Violation {
@@ -137,7 +163,7 @@ func rounded(value string) string {
 		unit *= 10
 	}
 	// Rounding up keeps a value that is just over its threshold above it.
-	return ((d + unit - 1) / unit * unit).String()
+	return (d + unit - 1).Truncate(unit).String()
 }
 
 // addEvents adds the warnings of the pod that a test was about. Where a test

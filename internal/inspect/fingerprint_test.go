@@ -38,9 +38,10 @@ func TestFingerprints(t *testing.T) {
 			goTest("TestGet", "the shard is corrupt again") + goTest("TestPut", "the index lost a key"),
 			false, true,
 		},
-		"one quota in two regions": {"Quota 'CPUS' exceeded. Limit: 24.0 in region us-east1.\n", "Quota 'CPUS' exceeded. Limit: 96.0 in region us-west2.\n", true, true},
-		"two quotas":               {"Quota 'CPUS' exceeded.\n", "Quota 'ROUTES' exceeded.\n", false, true},
-		"a bare exit status":       {"exit status 1\n", "exit status 1\n", true, false},
+		"one quota in two regions":  {"Quota 'CPUS' exceeded. Limit: 24.0 in region us-east1.\n", "Quota 'CPUS' exceeded. Limit: 96.0 in region us-west2.\n", true, true},
+		"one stockout in two zones": {"It is currently unavailable in the us-east1-b zone.\n", "It is currently unavailable in the europe-west4-a zone.\n", true, true},
+		"two quotas":                {"Quota 'CPUS' exceeded.\n", "Quota 'ROUTES' exceeded.\n", false, true},
+		"a bare exit status":        {"exit status 1\n", "exit status 1\n", true, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			a, b := diagnoseLog(t, c.a), diagnoseLog(t, c.b)

@@ -19,6 +19,7 @@ import (
 	"github.com/scalewarden/scalewarden/internal/formats/logline"
 	"github.com/scalewarden/scalewarden/internal/formats/openshift"
 	"github.com/scalewarden/scalewarden/internal/formats/prowrecord"
+	"github.com/scalewarden/scalewarden/internal/formats/sonobuoy"
 	"github.com/scalewarden/scalewarden/internal/formats/steps"
 	"github.com/scalewarden/scalewarden/internal/rank"
 	"github.com/scalewarden/scalewarden/internal/scan"
@@ -48,6 +49,7 @@ type scannedLog struct {
 	loader    clusterloader.Log
 	events    events.Log
 	openshift openshift.Log
+	summary   sonobuoy.Summary
 	early     rank.Early
 }
 
@@ -130,7 +132,7 @@ func (in *inspection) scanLog(ctx context.Context, src source, r io.Reader) (*sc
 	l.Result, err = scan.Scan(ctx, r, scan.Options{
 		Signatures: in.set,
 		OnHit:      l.hit,
-		Readers:    []logline.Reader{l.collector, &l.ginkgo, &l.gotest, &l.loader, &l.events, &l.openshift, &l.early},
+		Readers:    []logline.Reader{l.collector, &l.ginkgo, &l.gotest, &l.loader, &l.events, &l.openshift, &l.summary, &l.early},
 	})
 	in.lines += diagnose.Position(l.Lines)
 	if l.ref = in.found.Run.Started; l.ref.IsZero() {
@@ -160,6 +162,10 @@ func (in *inspection) addLog(l *scannedLog) {
 		for _, s := range l.steps.Timeline() {
 			f.Steps = append(f.Steps, in.loggedStep(l, s))
 		}
+	}
+	// A plain script has no steps, but what it deletes once its tests have passed is its teardown.
+	if at, passed := l.lastLine["cleanup"], l.lastLine["testsPassed"]; passed > 0 && at > passed && l.steps.Timeline().At(at).Phase != steps.Down {
+		f.Steps = append(f.Steps, diagnose.Step{Name: "the script's clean-up", Phase: diagnose.PhaseDown, First: l.position(at)})
 	}
 	for _, s := range l.undeleted {
 		// What is still being retried at the teardown's end is what stayed.
@@ -216,15 +222,15 @@ func (in *inspection) addSuspects(l *scannedLog) {
 			Evidence: in.quote.excerpt(l.source, plain(e.Lines), e.Focus.Number-e.Lines[0].Number, ""),
 			Line:     line, Key: diagnose.ErrorKey(line), At: l.position(e.Focus.Number),
 		}
-		if slices.ContainsFunc(in.set.Match(logline.Clip(e.Focus.Text)), func(m signature.Match) bool {
-			role := m.Signature.Role
-			return role == signature.Noise || role == signature.Recovery || role == signature.Wrapper && !m.Signature.Transient
-		}) {
+		known := in.set.Match(logline.Clip(e.Focus.Text))
+		switch {
+		case slices.ContainsFunc(known, isRoutine):
+		case slices.ContainsFunc(known, isWrapper):
 			wrappers = append(wrappers, suspect)
-			continue
+		default:
+			suspect.Strong, suspect.Hint = e.Score >= strongScore, in.hint(line)
+			suspects = append(suspects, suspect)
 		}
-		suspect.Strong, suspect.Hint = e.Score >= strongScore, in.hint(line)
-		suspects = append(suspects, suspect)
 	}
 	suspects = append(suspects, wrappers...)
 	// The log of a container or a step that failed says more than the others.
@@ -233,4 +239,13 @@ func (in *inspection) addSuspects(l *scannedLog) {
 	} else {
 		in.found.Suspects = append(in.found.Suspects, suspects...)
 	}
+}
+
+func isRoutine(m signature.Match) bool {
+	return m.Signature.Role == signature.Noise || m.Signature.Role == signature.Recovery
+}
+
+// isWrapper leaves out the line that announces a failed test, which is the start of its message.
+func isWrapper(m signature.Match) bool {
+	return m.Signature.Role == signature.Wrapper && !m.Signature.Transient
 }

@@ -27,9 +27,10 @@ var (
 	unfinished = regexp.MustCompile(`(?:[:,>]|^Expected|^(?:not )?to .*)$`)
 
 	compares = regexp.MustCompile(`(?m)^\s*(?:not )?to (?:equal|contain|match|have (?:len|key|prefix|suffix|field)|consist|be (?:true|false|[<>=~]|empty|equiv|ident))|` +
-		`to be comparable|Not equal|does not contain|(?i:\b(?:want(?:ed)?|expected)\b.*\bgot\b|\bgot\b.*\b(?:want(?:ed)?|expected)\b)|\(-\w+,? \+\w+\)|Should be (?:true|false)|AssertionError`)
-	retried = regexp.MustCompile(`Timed out after \d`)
-	waits   = regexp.MustCompile(`(?i)timed? ?out|deadline|gave up|never |\bwait`)
+		`to be comparable|Not equal|does not contain|(?i:[,;] want(?:ed)?\b|\bwant(?:Err|:)|\b(?:want(?:ed)?|expected)\b.*\bgot\b|\bgot\b.*\b(?:want(?:ed)?|expected)\b)|(?:should|to) (?:have )?(?:fail|match error)|\(-\w+,? \+\w+\)|Should be (?:true|false)|AssertionError`)
+	noComparison = regexp.MustCompile(`(?i)expected (?:success|no error|nil error),? (?:but )?got`)
+	retried      = regexp.MustCompile(`Timed out after \d`)
+	waits        = regexp.MustCompile(`(?i)timed? ?out|deadline|gave up|never |\bwait`)
 )
 
 const (
@@ -172,7 +173,8 @@ func withoutDumps(message logline.Lines) logline.Lines {
 // wayOf tells from a message how its test failed, and whether the message quotes
 // values that the test compared. An error among those is data, not an event.
 func wayOf(message logline.Lines) (way diagnose.Way, quotesValues bool) {
-	text := withoutDumps(message).String()
+	// "Expected success, but got an error" compares nothing.
+	text := noComparison.ReplaceAllString(withoutDumps(message).String(), "")
 	switch quotesValues = compares.MatchString(text); {
 	case retried.MatchString(text):
 		return diagnose.ByWaiting, quotesValues

@@ -101,7 +101,7 @@ func (in *inspection) readRunRecords(ctx context.Context) error {
 		// A record that is cut short may have lost the word that hides the job.
 		Hidden:             known.Hidden || job.Hidden || damaged && known.Job == "",
 		URL:                cmp.Or(known.URL, job.URL),
-		TestGridDashboards: known.TestGridDashboards,
+		TestGridDashboards: slices.Clone(known.TestGridDashboards),
 		TestGridTab:        cmp.Or(known.TestGridTab, job.Annotations["testgrid-tab-name"]),
 		Queue:              cmp.Or(known.Queue, job.Queue),
 		Project:            cmp.Or(known.Project, job.Flag("--gcp-project"), job.Flag("--project")),

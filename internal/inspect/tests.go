@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -29,6 +30,8 @@ type failure struct {
 	at         time.Time
 	events     []events.Event
 	violations []clusterloader.Violation
+	// instant marks a test that ended too soon to have called anything real.
+	instant bool
 	// byLoader marks a test of clusterloader2, whose log and JUnit name them differently.
 	byLoader bool
 }
@@ -49,6 +52,9 @@ type origin struct {
 	source
 	first int
 }
+
+// instant matches the result of a Go test that took under 50 ms.
+var instant = regexp.MustCompile(`\(0\.0[0-4] ?s`)
 
 var ginkgoWays = map[ginkgo.State]diagnose.Way{
 	ginkgo.Panicked: diagnose.ByCrashing, ginkgo.TimedOut: diagnose.ByWaiting, ginkgo.Interrupted: diagnose.ByInterruption,
@@ -93,11 +99,18 @@ func (in *inspection) addLoggedTests(l *scannedLog) {
 		default:
 			found = append(found, failure{
 				source: l.source, name: f.Name, pkg: f.Package, location: f.Location, heading: f.Heading, message: f.Message,
-				way: goWays[f.Kind], from: l.position(firstNumber(f.Message, f.Heading)), to: l.position(f.Heading.Number),
+				instant: instant.MatchString(f.Heading.Text),
+				way:     goWays[f.Kind], from: l.position(firstNumber(f.Message, f.Heading)), to: l.position(f.Heading.Number),
 			})
 		}
 	}
 	found = append(found, loaderFailures(l)...)
+	if len(found) == 0 {
+		for _, line := range l.summary.Failed {
+			name, _ := ginkgo.SplitName(line.Text)
+			found = append(found, failure{source: l.source, name: name, heading: line, from: l.position(line.Number), to: l.position(line.Number)})
+		}
+	}
 	slices.SortStableFunc(found, func(a, b failure) int { return cmp.Compare(a.to, b.to) })
 	for _, f := range found {
 		// A step's log and the job's, or a plugin's log and its pod's, repeat each other.

@@ -139,7 +139,7 @@
 
 - id: aws-spot-reclaimed
   category: environment-lost
-  match: ['Server\.SpotInstanceTermination', 'instance-terminated-no-capacity', 'EC2 Spot Instance interruption notice']
+  match: ['Server\.SpotInstanceTermination', 'instance-terminated-no-capacity', 'EC2 Spot Instance interruption notice', 'Spot ITN received']
   summary: AWS reclaimed one of the cluster's spot instances
   examples:
     match: ['StateReason: Server.SpotInstanceTermination: Spot instance termination']

@@ -79,8 +79,8 @@
 - id: azure-in-use
   category: teardown
   transient: true
-  match: ['(?P<code>InUse\w+CannotBeDeleted|ResourceGroupDeletionBlocked|PublicIPAddressCannotBeDeleted)']
-  summary: 'Azure would not delete a resource that is still in use: ${code}'
+  match: ['(?P<code>ScopeLocked|InUse\w+CannotBeDeleted|ResourceGroupDeletionBlocked|PublicIPAddressCannotBeDeleted)']
+  summary: 'Azure would not delete a resource: ${code}'
   examples:
     match: ['Code="InUseSubnetCannotBeDeleted" Message="Subnet nodes is in use"']
     noMatch: ['Deleting resource group e2e']

@@ -69,6 +69,7 @@
     - 'Got invalid response \d+: Not Found'
     - 'could not allocate host after \d+ tries'
     - 'failed to send heartbeat for resource'
+    - 'failed to find a cluster pool'
     - 'failed to wait for the created cluster claim to become ready'
   summary: The job could not get a lease from its pool
   examples:

@@ -83,6 +83,31 @@
     match: ['make: *** [Makefile:88: all] Error 1', 'make[1]: *** [docker-build] Error 2']
     noMatch: ['make: *** [Makefile:90: test-build] Error 1']
 
+- id: shellcheck
+  category: build
+  match: ['\^-* (?P<detail>SC[12]\d{3}\b.+)', '(?P<file>\S+):\d+:\d+: (?P<detail>.+ \[SC[12]\d{3}\])']
+  unless: ['^#']
+  summary: 'shellcheck rejected a script: ${detail}'
+  examples:
+    match: ['       ^------^ SC2086 (info): Double quote to prevent globbing.', 'a.sh:3:6: note: Double quote to prevent globbing. [SC2086]']
+    noMatch: ['# shellcheck disable=SC2086']
+
+- id: no-tests-ran
+  category: results-missing
+  match: ['Detected no specs ran', 'ginkgo run failed.*Found no test suites', '^Found no test suites', '=== no tests ran in ', 'No tests were (?:found|executed)', 'no test targets were found']
+  summary: No test ran, because none was selected
+  advice: Check the job's focus, skip and label filters against the tests' names.
+  examples:
+    match: ['FAIL! - Detected no specs ran and --fail-on-empty is set -- 0 Passed | 0 Failed']
+    noMatch: ['Will run 4 of 53 specs']
+
+- id: script-cleanup
+  role: fact
+  match: ['^\++ (?P<cleanup>clean_?up|tear_?down|on_exit)', '^\++ .*(?P<cleanup>group delete|terraform destroy|delete cluster|clusters delete|destroy cluster|kube-down\.sh)']
+  examples:
+    match: ['+ cleanup', '+ az group delete --name e2e --yes']
+    noMatch: ['+ trap cleanup EXIT']
+
 - id: ginkgo-worker-lost
   category: results-missing
   match: ['Ginkgo parallel process disappeared', 'Ginkgo timed out waiting for all parallel \w+ to report back']
@@ -182,7 +207,7 @@
 
 - id: build-noise
   role: noise
-  match: ['fatal: No names found, cannot describe anything', 'API rule violation: ', 'debconf: (?:unable to initialize|delaying package)']
+  match: ['fatal: No names found, cannot describe anything', 'API rule violation: ', 'debconf: (?:unable to initialize|delaying package)', 'Stopping Docker: .*refused to die']
   examples:
     match: ['fatal: No names found, cannot describe anything.']
     noMatch: ["fatal: couldn't find remote ref main"]

@@ -37,7 +37,7 @@
 - id: ci-operator-pending
   category: ci-pod
   generic: true
-  match: ['pod pending for more than', '(?:pod|build) didn.t start running within', 'containers have not started in \d', 'pod has not been scheduled in']
+  match: ['pod pending for more than', '(?:pod|build) didn.t start running within', 'containers have not started in \d', 'pod has not been scheduled in', 'unable to create pod: ']
   summary: A CI pod never started
   examples:
     match: ['step unit failed: pod pending for more than 1h0m0s: containers have not started in 1h0m0s: test']

@@ -57,6 +57,7 @@
     - 'No (?:SSH tunnels currently open|agent available)'
     - 'Kubelet stopped posting node status'
     - 'NodeNotReady: Node is not ready'
+    - 'Deleting node (?P<host>\S+) because it does not exist in the cloud provider'
   unless: ['Node Info: ']
   summary: The node[[ ${host}]] stopped being ready
   advice: Read that node's kubelet and container runtime logs. A change to either can cause this too.
@@ -153,7 +154,6 @@
     - '(?P<detail>[tT]here should be no high-latency requests)'
     - '(?P<detail>too high (?:pod startup )?latency \d+th percentile[^"]*)'
     - '(?P<detail>Containers exceeding resource constraints)'
-    - '(?P<detail>(?:CPU|Memory) usage exceeding limits)'
   summary: 'An SLO was broken: ${detail}'
   examples:
     match: ['too high pod startup latency 99th percentile: 5.9s']

@@ -219,7 +219,7 @@
 
 - id: gcp-preempted
   category: environment-lost
-  match: ['compute\.instances\.(?:preempted|hostError)', 'Instance was preempted', 'Instance terminated by Compute Engine']
+  match: ['compute\.instances\.(?:preempted|hostError)', 'Instance was preempted', 'Instance preemption notice', 'Instance terminated by Compute Engine']
   summary: GCP took away one of the cluster's machines
   examples:
     match: ['systemevent-1 compute.instances.hostError us-east1-b/instances/e2e-master 200 DONE']

@@ -69,6 +69,17 @@
     match: ['X Exiting due to GUEST_START: wait 6m0s for node: timed out']
     noMatch: ['Exiting due to signal']
 
+- id: helm-leftover
+  category: leaked-resources
+  match:
+    - '(?P<leftover>\w+ \S+) in namespace \S+ exists and cannot be imported into the current release'
+    - 'cannot re-?use a name that is still in use'
+    - 'another operation \(install/upgrade/rollback\) is in progress'
+  summary: An earlier Helm release[[ that owns ${leftover}]] is still in the cluster
+  examples:
+    match: ['Error: INSTALLATION FAILED: cannot re-use a name that is still in use']
+    noMatch: ['Release "app" does not exist. Installing it now.']
+
 - id: helm-install
   category: cluster-setup
   generic: true

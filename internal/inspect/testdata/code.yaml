@@ -308,3 +308,40 @@
       <testcase name="Run multi-stage test e2e - e2e-operator-install container test"><failure>exit 1</failure></testcase>
       <testcase name="Run multi-stage test test phase"><failure>"e2e" pod "e2e-operator-install" failed: the pod failed</failure></testcase>
       </testsuite>
+
+- name: a cloud error is a table test's fixture
+  category: test-failure
+  log: |
+    --- FAIL: TestClassify (1.00s)
+        classify_test.go:88: Classify("Quota 'CPUS' exceeded") = Terminal, want Retriable
+
+- name: a test that ends at once has called no cloud
+  category: test-failure
+  log: |
+    --- FAIL: TestLaunch (0.00s)
+        launch_test.go:8: launch: VcpuLimitExceeded: over the limit
+
+- name: a test cannot reach its own registry
+  category: test-failure
+  log: |
+    --- FAIL: TestPull (3.00s)
+        pull_test.go:71: failed to pull image "127.0.0.1:41877/app:v1": connection refused
+
+- name: Sonobuoy's summary names the failed test
+  category: test-failure
+  tests: ['[sig-apps] Jobs should finish']
+  log: |
+    Plugin: e2e
+    Status: failed
+
+    Failed tests:
+    [sig-apps] Jobs should finish
+    + EXIT_VALUE=1
+
+- name: a measurement that has no reader is over its limit
+  category: slo-violation
+  log: |
+    E0105 11:20:00.000000 1 clusterloader.go:220] Test Finished
+    E0105 11:20:00.000000 1 clusterloader.go:221]   Test: testing/load/config.yaml
+    E0105 11:20:00.000000 1 clusterloader.go:222]   Status: Fail
+    E0105 11:20:00.000000 1 clusterloader.go:224]   Errors: [measurement call Usage - Usage error: resource constraints: 2 constraints violated]

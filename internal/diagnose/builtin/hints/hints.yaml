@@ -50,6 +50,7 @@
   match:
     - '(?i)quota.*(?:exceed|reached|exhaust|insufficient|not available)'
     - '(?i)(?:exceed\w*|over|insufficient|out of|not enough) .{0,40}(?:quota|capacity)'
+    - '(?i)reached (?:the|your|its) .{0,30}(?:quota|limit)'
     - '(?i)(?:increase|raise) .{0,60}quota|quota increase|cannot create more than|no (?:\w+ )?capacity'
     - '(?i)rate.?limit.{0,20}(?:exceed|reached)|too many requests|throttled|stockout'
     - '(?i)(?:maximum|limit) (?:number )?of .{0,40}(?:reached|exceeded)'
@@ -62,9 +63,11 @@
 - id: hint-credentials
   category: credentials
   match:
-    - '(?i)(?:token|credentials?|api key|secret key|password|session).{0,40}(?:expired|invalid|revoked|not valid|not found|missing|not set|is empty|incorrect)'
+    - '(?i)(?:token|credentials?|api key|secret key|password|session).{0,40}(?:expired|invalid|revoked|not valid|not found|missing|not set|is empty|incorrect|no such file)'
+    - '(?:TOKEN|SECRET|PASSWORD|CREDENTIALS|_KEY)\w*\W.{0,30}(?:not set|unset|unbound variable|must be set|is required|is empty)'
+    - 'certificate has expired'
     - '(?i)(?:invalid|expired|missing|no|bad|incorrect) (?:\w+ )?(?:credentials?|access token|api key|auth token|client secret)'
-    - '(?i)\bunauthori[sz]ed|unauthenticated|not authori[sz]ed|authentication (?:failed|required|error)|access (?:is )?denied|403 forbidden|(?:failed|unable) to (?:authenticate|log ?in)'
+    - '(?i)\bunauthori[sz]ed|unauthenticated|not authori[sz]ed|authentication (?:failed|required|error)|access .{0,20}denied|403 forbidden|(?:failed|unable) to (?:authenticate|log ?in)'
   summary: The job's credentials seem to be missing or refused
   examples:
     match: ['Error: the API key has expired']
@@ -84,7 +87,9 @@
   match:
     - '(?i)(?:failed|unable|could ?n.?t|cannot|error) (?:to |while )?(?:download|fetch|pull)'
     - '(?i)download.{0,40}(?:failed|timed out|error)'
-    - '(?i)could not resolve host|temporary failure (?:in name resolution|resolving)|502 bad gateway|503 service unavailable|504 gateway time'
+    - '(?i)could not resolve host|temporary failure (?:in name resolution|resolving)|502 bad gateway|503 service unavailable|504 gateway time|404 not found|no such host|hash sum mismatch|no_pubkey'
+    - '^go(?: get| install)?: .*(?:dial tcp|handshake|connection reset|exit status 128|loading module)'
+    - 'during the fetch of repository'
   unless: ['Could not fetch resource', 'failed to generate asset']
   summary: A download seems to have failed
   examples:
@@ -120,7 +125,7 @@
 
 - id: hint-build
   category: build
-  match: ['(?i)compil(?:e|ation) (?:error|failed|terminated)|build failed|lint\w* (?:error|fail)|gofmt|shellcheck|boilerplate|not formatted|misspell', '(?i)uncommitted changes|(?:tree|directory|repo\w*) is (?:dirty|not clean)|out of date|needs? to be (?:re)?generated']
+  match: ['(?i)compil(?:e|ation) (?:error|failed|terminated)|build failed|lint\w* (?:error|fail)|gofmt|shellcheck|boilerplate|not formatted|misspell', '^ERROR: \S+/BUILD|COPY failed|invalid go version|(?i:syntax ?error|dockerfile parse error)', '(?i)uncommitted changes|(?:tree|directory|repo\w*) is (?:dirty|not clean)|out of date|needs? to be (?:re)?generated']
   summary: The code seems not to build, or to fail a check
   examples:
     match: ['!!! gofmt needs to be run on the following files:']
@@ -136,7 +141,7 @@
 
 - id: hint-timeout
   category: timeout
-  match: ['(?i)timed out|deadline exceeded|timeout (?:reached|exceeded|expired)|exit (?:status|code):? 124']
+  match: ['(?i)timed out|deadline exceeded|timeout (?:reached|exceeded|expired)|longer than specified deadline|exit (?:status|code):? 124']
   summary: A wait ran out
   examples:
     match: ['error: timed out waiting for the operator']
