@@ -39,7 +39,10 @@ type Options[K comparable] struct {
 	// OwnerLimit bounds one owner's unfinished keys. It defaults to Limit.
 	OwnerLimit int
 	// Attempts is how many failures in a row give a key up. 0 retries for ever.
+	// A [Delayer] does not count, since nothing was tried.
 	Attempts int
+	// Permanent, if set, picks further errors to treat as [Permanent] ones.
+	Permanent func(error) bool
 	// Backoff is the first retry's delay, which doubles up to 5 minutes. It
 	// defaults to 250 ms.
 	Backoff time.Duration
@@ -95,6 +98,9 @@ func (o *Options[K]) setDefaults() {
 	o.Log = o.Log.WithValues("queue", o.Name)
 	if o.Owner == nil {
 		o.Owner = func(K) string { return "" }
+	}
+	if o.Permanent == nil {
+		o.Permanent = func(error) bool { return false }
 	}
 }
 
@@ -245,13 +251,16 @@ func (q *Queue[K]) judge(key K, err error) (outcome, time.Duration) {
 		return postponed, time.Duration(l)
 	}
 	_, final := errors.AsType[permanent](err)
-	if final || q.backoff.NumRequeues(key)+1 == q.opts.Attempts {
+	limit, limited := errors.AsType[Delayer](err)
+	if final || q.opts.Permanent(err) || (!limited && q.backoff.NumRequeues(key)+1 == q.opts.Attempts) {
 		q.opts.Log.Error(err, "Gave up", "key", key)
 		return abandoned, 0
 	}
-	delay := q.backoff.When(key)
-	if d, ok := errors.AsType[Delayer](err); ok {
-		delay = max(delay, d.RetryAfter())
+	var delay time.Duration
+	if limited {
+		delay = max(q.opts.Backoff, limit.RetryAfter())
+	} else {
+		delay = q.backoff.When(key)
 	}
 	q.opts.Log.Error(err, "Failed; will retry", "key", key, "after", delay.String())
 	return retried, delay

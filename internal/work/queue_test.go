@@ -54,23 +54,26 @@ func (limited) Error() string               { return "rate limited" }
 func (l limited) RetryAfter() time.Duration { return time.Duration(l) }
 
 func TestWhenAKeyRunsAgain(t *testing.T) {
-	failure := errors.New("failure")
+	failure, refusal := errors.New("failure"), errors.New("refusal")
+	isRefusal := func(err error) bool { return errors.Is(err, refusal) }
 	for name, tc := range map[string]struct {
 		results []error
 		want    string
 	}{
-		"backoff doubles":     {[]error{failure, failure, nil}, "[0s 1s 3s]"},
-		"attempts run out":    {[]error{failure, failure, failure, nil}, "[0s 1s 3s]"},
-		"a limit is obeyed":   {[]error{fmt.Errorf("posting: %w", limited(time.Minute)), nil}, "[0s 1m0s]"},
-		"later is no failure": {[]error{Later(time.Second), Later(time.Second), Later(time.Second), nil}, "[0s 1s 2s 3s]"},
-		"permanent":           {[]error{Permanent(failure), nil}, "[0s]"},
-		"a panic":             {nil, "[0s]"},
+		"backoff doubles":      {[]error{failure, failure, nil}, "[0s 1s 3s]"},
+		"attempts run out":     {[]error{failure, failure, failure, nil}, "[0s 1s 3s]"},
+		"a limit is obeyed":    {[]error{fmt.Errorf("posting: %w", limited(time.Minute)), nil}, "[0s 1m0s]"},
+		"a limit costs no try": {[]error{limited(time.Minute), limited(time.Minute), limited(time.Minute), nil}, "[0s 1m0s 2m0s 3m0s]"},
+		"later is no failure":  {[]error{Later(time.Second), Later(time.Second), Later(time.Second), nil}, "[0s 1s 2s 3s]"},
+		"permanent":            {[]error{Permanent(failure), nil}, "[0s]"},
+		"picked as permanent":  {[]error{refusal, nil}, "[0s]"},
+		"a panic":              {nil, "[0s]"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				start := time.Now()
 				var calls []time.Duration
-				q := New(Options[string]{Backoff: time.Second, Attempts: 3, Do: func(context.Context, string) error {
+				q := New(Options[string]{Backoff: time.Second, Attempts: 3, Permanent: isRefusal, Do: func(context.Context, string) error {
 					calls = append(calls, time.Since(start))
 					return tc.results[len(calls)-1]
 				}})

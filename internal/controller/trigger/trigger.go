@@ -60,7 +60,7 @@ type Controller struct {
 func New(opts Options) *Controller {
 	c := &Controller{opts: opts}
 	c.queue = work.New(work.Options[command.Test]{
-		Name: "trigger", Do: c.obey, Workers: 2, Limit: 1000, Attempts: 20,
+		Name: "trigger", Do: c.obey, Workers: 2, Limit: 1000, Attempts: 20, Permanent: github.Permanent,
 		Owner: func(t command.Test) string { return t.User }, OwnerLimit: 50,
 		Log: opts.Log, Metrics: opts.Metrics,
 	})
