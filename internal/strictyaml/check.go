@@ -57,17 +57,22 @@ func (d *Document) check(node *yaml.Node, t reflect.Type, path string) {
 
 // visit resolves an alias. It returns nil once the file has proved too large.
 func (d *Document) visit(node *yaml.Node) *yaml.Node {
-	if d.values++; d.values == maxValues {
-		d.add(node.Line, "", fmt.Sprintf("the file holds more than %d values once its aliases are expanded", maxValues))
-	}
-	switch {
-	case d.values >= maxValues:
+	if d.tooLarge() {
 		return nil
-	case node.Kind == yaml.AliasNode:
-		return node.Alias
+	}
+	line := node.Line
+	if node.Kind == yaml.AliasNode {
+		node = node.Alias
+	}
+	d.values++
+	if d.text += len(node.Value); d.tooLarge() {
+		d.add(line, "", fmt.Sprintf("the file holds more than %d values or %d bytes once its aliases are expanded", maxValues, maxText))
+		return nil
 	}
 	return node
 }
+
+func (d *Document) tooLarge() bool { return d.values > maxValues || d.text > maxText }
 
 func (d *Document) checkStruct(node *yaml.Node, t reflect.Type, path string) {
 	fields := fieldsOf(t)
@@ -97,7 +102,7 @@ func (d *Document) checkList(node *yaml.Node, item reflect.Type, path string) {
 		return
 	}
 	for i, child := range node.Content {
-		if d.values >= maxValues {
+		if d.tooLarge() {
 			return
 		}
 		itemPath := fmt.Sprintf("%s[%d]", path, i)

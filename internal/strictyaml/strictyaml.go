@@ -22,8 +22,9 @@ import (
 const (
 	// MaxSize is the size of the largest file, in bytes.
 	MaxSize = 1 << 20
-	// maxValues bounds a file once its aliases are expanded.
+	// maxValues and maxText bound a file once its aliases are expanded.
 	maxValues = 100_000
+	maxText   = 4 * MaxSize
 	// maxPath stops the descent into a value that holds itself.
 	maxPath = 512
 	// maxProblems keeps the error of a wholly wrong file readable.
@@ -35,8 +36,9 @@ const (
 type Document struct {
 	file     string
 	lines    map[string]int
-	values   int
 	problems Problems
+	// values and text count what has been visited, in nodes and in bytes.
+	values, text int
 }
 
 // Decode fills *into from data. An empty file leaves it as it is. The error is
