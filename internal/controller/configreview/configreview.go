@@ -25,8 +25,8 @@ import (
 )
 
 const (
-	maxProblems     = 20
 	maxProblemBytes = 400
+	maxReviewBytes  = 10_000
 	rememberedPRs   = 4096
 )
 
@@ -64,7 +64,7 @@ func New(opts Options) *Controller {
 	c := &Controller{opts: opts}
 	c.unremarked, _ = lru.New[ident.Thread, struct{}](rememberedPRs) // It fails only for a size below 1.
 	c.queue = work.New(work.Options[ident.Thread]{
-		Name: "config-review", Do: c.reconcile, Attempts: 12,
+		Name: "config-review", Do: c.review, Attempts: 12, Permanent: github.Permanent,
 		Owner: func(t ident.Thread) string { return t.Repo.String() },
 		Log:   opts.Log, Metrics: opts.Metrics,
 	})
@@ -79,14 +79,6 @@ func (c *Controller) Review(pr ident.Thread) error { return c.queue.Add(pr) }
 func (c *Controller) Run(ctx context.Context) error {
 	c.queue.Run(ctx)
 	return nil
-}
-
-func (c *Controller) reconcile(ctx context.Context, pr ident.Thread) error {
-	err := c.review(ctx, pr)
-	if github.Permanent(err) {
-		return work.Permanent(err)
-	}
-	return err
 }
 
 // review always judges the current head, so the order of events does not matter.
@@ -128,16 +120,12 @@ func (c *Controller) complaint(ctx context.Context, t ident.Thread) (string, err
 }
 
 func render(path string, broken error) (string, error) {
-	all := strings.Split(broken.Error(), "\n")
-	shown := all[:min(len(all), maxProblems)]
-	for i, problem := range shown {
-		shown[i] = inert.Cut(problem, maxProblemBytes)
+	problems := strings.Split(broken.Error(), "\n")
+	for i, problem := range problems {
+		problems[i] = inert.Cut(problem, maxProblemBytes)
 	}
 	var body strings.Builder
-	err := reviewTemplate.Execute(&body, struct {
-		Path, Problems string
-		More           int
-	}{path, strings.Join(shown, "\n"), len(all) - len(shown)})
+	err := reviewTemplate.Execute(&body, struct{ Path, Problems string }{path, inert.Cut(strings.Join(problems, "\n"), maxReviewBytes)})
 	if err != nil {
 		return "", fmt.Errorf("render the review of %s: %w", path, err)
 	}

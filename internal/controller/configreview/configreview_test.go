@@ -32,7 +32,7 @@ func newWorld(t *testing.T) *world {
 func (w *world) push(path, content string) string {
 	w.Helper()
 	w.fake.Push(w.pr, map[string]string{path: content})
-	if err := w.reconcile(w.Context(), w.pr); err != nil {
+	if err := w.review(w.Context(), w.pr); err != nil {
 		w.Fatal(err)
 	}
 	var all string
@@ -88,10 +88,10 @@ func TestTheFilesTextStaysText(t *testing.T) {
 
 func TestManyProblemsAreCounted(t *testing.T) {
 	var file strings.Builder
-	for i := range maxProblems + 5 {
+	for i := range 25 {
 		fmt.Fprintf(&file, "unknown%d: 1\n", i)
 	}
-	if got := newWorld(t).push(repoconfig.Path, file.String()); !strings.Contains(got, "more problems") {
+	if got := newWorld(t).push(repoconfig.Path, file.String()); !strings.Contains(got, "5 more problems") {
 		t.Errorf("the bot says %q", got)
 	}
 }
