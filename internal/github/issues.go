@@ -21,10 +21,12 @@ type Comment struct {
 	Body    string
 	URL     string
 	Created time.Time
+	// Updated is Created until the comment is edited.
+	Updated time.Time
 }
 
 func commentOf(c *gh.IssueComment) Comment {
-	return Comment{c.GetID(), c.GetUser().GetLogin(), c.GetBody(), c.GetHTMLURL(), c.GetCreatedAt().Time}
+	return Comment{c.GetID(), c.GetUser().GetLogin(), c.GetBody(), c.GetHTMLURL(), c.GetCreatedAt().UTC(), c.GetUpdatedAt().UTC()}
 }
 
 // Comments returns a thread's comments, oldest first.

@@ -57,8 +57,14 @@ func (w *window) record(now time.Time) {
 // kept for new comments, so that a long queue moving up delays no diagnosis.
 const editShare = 0.75
 
-// userShare is the part of the hourly cap that answers to one user may take.
-const userShare = 0.1
+const (
+	// userShare is the part of the hourly cap that answers to one user may take.
+	userShare = 0.1
+	// userPause is the shortest wait of a user who has had their share. Each of
+	// their commands reads before it is charged, so if all came back for every
+	// answer that falls free, they would use up the installation's reads.
+	userPause = 15 * time.Minute
+)
 
 // ChargeUser books a write that a user has asked for, or returns a [LimitError]
 // once they have had their share. Nobody can then use up the cap for the rest.
@@ -72,7 +78,7 @@ func (c *Client) ChargeUser(login string) error {
 		c.users.Add(login, w)
 	}
 	if wait := w.wait(now, userShare); wait > 0 {
-		return &LimitError{Limit: "the cap on answers to " + login, Wait: wait}
+		return &LimitError{Limit: "the cap on answers to " + login, Wait: max(wait, userPause)}
 	}
 	w.record(now)
 	return nil

@@ -122,6 +122,10 @@ func TestOneUserGetsATenthOfTheWrites(t *testing.T) {
 	if wait := waitOf(t, capped.ChargeUser("Author-A")); wait != 50*time.Minute {
 		t.Errorf("the eleventh answer waits %v, want until the first is an hour old", wait)
 	}
+	c.advance(50*time.Minute - time.Second)
+	if wait := waitOf(t, capped.ChargeUser("author-a")); wait != 15*time.Minute {
+		t.Errorf("a flood is asked back after %v, and would then spend its reads for each single answer", wait)
+	}
 	got(0, errors.Join(capped.ChargeUser("author-b"), lifted.ChargeUser("author-a"))).must(t)
 }
 

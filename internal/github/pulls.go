@@ -70,22 +70,33 @@ func (c *Client) PullRequest(ctx context.Context, t ident.Thread) (PullRequest, 
 // list of that length may be incomplete.
 const MaxChangedFiles = 3000
 
-// ChangedFiles returns the paths that a pull request touches. A renamed file
-// appears under both of its names.
-func (c *Client) ChangedFiles(ctx context.Context, t ident.Thread) ([]string, error) {
-	return call(ctx, c, t.Repo, "list the files of "+t.String(), func(api *gh.Client) ([]string, error) {
+// Change is one file that a pull request touches.
+type Change struct {
+	Path string
+	// OldPath is set for a file that was renamed.
+	OldPath string
+}
+
+// Changes returns the files that a pull request touches.
+func (c *Client) Changes(ctx context.Context, t ident.Thread) ([]Change, error) {
+	return call(ctx, c, t.Repo, "list the files of "+t.String(), func(api *gh.Client) ([]Change, error) {
 		files, err := pages(func(page gh.ListOptions) ([]*gh.CommitFile, *gh.Response, error) {
 			return api.PullRequests.ListFiles(ctx, t.Repo.Org, t.Repo.Name, t.Number, &page)
 		})
-		var paths []string
-		for _, f := range files {
-			paths = append(paths, f.GetFilename())
-			if old := f.GetPreviousFilename(); old != "" {
-				paths = append(paths, old)
-			}
-		}
-		return paths, err
+		return convert(files, func(f *gh.CommitFile) Change { return Change{f.GetFilename(), f.GetPreviousFilename()} }), err
 	})
+}
+
+// ChangedFiles returns the paths of [Client.Changes], with both of a renamed file's.
+func (c *Client) ChangedFiles(ctx context.Context, t ident.Thread) ([]string, error) {
+	changes, err := c.Changes(ctx, t)
+	var paths []string
+	for _, change := range changes {
+		if paths = append(paths, change.Path); change.OldPath != "" {
+			paths = append(paths, change.OldPath)
+		}
+	}
+	return paths, err
 }
 
 // OpenPullRequestsAt returns the open pull requests whose head is sha. It

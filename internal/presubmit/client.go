@@ -26,10 +26,10 @@ func (c client) GetCombinedStatus(_, _, sha string) (*prowgithub.CombinedStatus,
 }
 
 func (c client) GetPullRequestChanges(_, _ string, _ int) ([]prowgithub.PullRequestChange, error) {
-	files, err := c.gh.ChangedFiles(c.ctx, c.pr.Thread)
+	files, err := c.gh.Changes(c.ctx, c.pr.Thread)
 	changes := make([]prowgithub.PullRequestChange, len(files))
 	for i, file := range files {
-		changes[i].Filename = file
+		changes[i] = prowgithub.PullRequestChange{Filename: file.Path, PreviousFilename: file.OldPath}
 	}
 	return changes, err
 }

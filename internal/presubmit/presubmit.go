@@ -23,7 +23,7 @@ import (
 
 // GitHub is what Prow's code asks of GitHub.
 type GitHub interface {
-	ChangedFiles(ctx context.Context, t ident.Thread) ([]string, error)
+	Changes(ctx context.Context, t ident.Thread) ([]github.Change, error)
 	Statuses(ctx context.Context, repo ident.Repo, sha string) ([]github.Status, error)
 	IsMember(ctx context.Context, org, user string) (bool, error)
 	IsCollaborator(ctx context.Context, repo ident.Repo, user string) (bool, error)

@@ -14,8 +14,8 @@ import (
 // facts is a GitHub on which the job "large" has failed.
 type facts struct{}
 
-func (facts) ChangedFiles(context.Context, ident.Thread) ([]string, error) {
-	return []string{"pkg/scheduler/queue.go"}, nil
+func (facts) Changes(context.Context, ident.Thread) ([]github.Change, error) {
+	return []github.Change{{Path: "pkg/scheduler/queue.go", OldPath: "pkg/kubelet/queue.go"}}, nil
 }
 
 func (facts) Statuses(context.Context, ident.Repo, string) ([]github.Status, error) {
@@ -30,7 +30,7 @@ func (facts) IsCollaborator(_ context.Context, _ ident.Repo, user string) (bool,
 
 func TestRequested(t *testing.T) {
 	var jobs []prowconfig.Presubmit
-	for _, name := range []string{"small", "large", "scheduler"} {
+	for _, name := range []string{"small", "large", "scheduler", "kubelet"} {
 		job, err := ByName(name, name)
 		if err != nil {
 			t.Fatal(err)
@@ -38,6 +38,7 @@ func TestRequested(t *testing.T) {
 		jobs = append(jobs, job)
 	}
 	jobs[2].RunIfChanged = "^pkg/scheduler/"
+	jobs[3].RunIfChanged = "^pkg/kubelet/" // Prow does not look at a file's old name.
 	if err := prowconfig.SetPresubmitRegexes(jobs); err != nil {
 		t.Fatal(err)
 	}

@@ -164,7 +164,7 @@ func (s *Server) listRepoComments(r *request) reply {
 	var all []*gh.IssueComment
 	for _, id := range slices.Sorted(maps.Keys(r.repo.threadOfComment)) {
 		t := r.repo.threadOfComment[id]
-		if c := t.comments[t.commentIndex(id)]; !c.Created.Before(since) {
+		if c := t.comments[t.commentIndex(id)]; !c.Updated.Before(since) {
 			all = append(all, t.commentJSON(c))
 		}
 	}
@@ -186,7 +186,7 @@ func (s *Server) editComment(r *request, body gh.IssueComment) reply {
 		return bodyTooLong
 	}
 	c := &r.thread.comments[r.thread.commentIndex(r.commentID())]
-	c.Body = body.GetBody()
+	c.Body, c.Updated = body.GetBody(), s.now()
 	s.emitComment(r.thread, Edited, r.who.login, *c)
 	return ok(r.thread.commentJSON(*c))
 }

@@ -195,6 +195,7 @@ func (s *Server) Comment(id ident.Thread, author, body string) Comment {
 
 func (s *Server) comment(t *thread, author, body string) Comment {
 	c := Comment{ID: s.nextID(), Author: author, Body: body, Created: s.now()}
+	c.Updated = c.Created
 	c.URL = fmt.Sprintf("%s#issuecomment-%d", t.url(), c.ID)
 	t.comments = append(t.comments, c)
 	t.repo.threadOfComment[c.ID] = t
@@ -272,7 +273,7 @@ func timeJSON(t time.Time) *gh.Timestamp {
 func (t *thread) commentJSON(c Comment) *gh.IssueComment {
 	return &gh.IssueComment{
 		ID: &c.ID, User: userJSON(c.Author), Body: &c.Body, HTMLURL: &c.URL,
-		CreatedAt: timeJSON(c.Created), UpdatedAt: timeJSON(c.Created),
+		CreatedAt: timeJSON(c.Created), UpdatedAt: timeJSON(c.Updated),
 	}
 }
 
