@@ -51,7 +51,7 @@ func Decode[T any](file string, data []byte, into *T) (*Document, error) {
 	}
 	if root != nil && len(doc.problems) == 0 {
 		if err := root.Decode(into); err != nil {
-			doc.reportSyntax(err)
+			doc.reportSyntax(err, data)
 		}
 	}
 	return doc, doc.Err()
@@ -98,7 +98,7 @@ func (d *Document) parse(data []byte) *yaml.Node {
 		case errors.Is(err, io.EOF):
 			return root
 		case err != nil:
-			d.reportSyntax(err)
+			d.reportSyntax(err, data)
 			return nil
 		case len(node.Content) == 0 || isNull(node.Content[0]):
 		case root != nil:
@@ -112,13 +112,13 @@ func (d *Document) parse(data []byte) *yaml.Node {
 
 var syntaxError = regexp.MustCompile(`(?s)^yaml: (?:unmarshal errors:\s*)?(?:line (\d+): )?(.*)`)
 
-func (d *Document) reportSyntax(err error) {
+func (d *Document) reportSyntax(err error, data []byte) {
 	line, message := 0, err.Error()
 	if m := syntaxError.FindStringSubmatch(message); m != nil {
 		line, _ = strconv.Atoi(m[1]) // No line number leaves 0.
 		message = m[2]
 	}
-	switch {
+	switch before, _, pasted := bytes.Cut(data, []byte("\u00a0")); {
 	case strings.Contains(message, "cannot start any token"), strings.Contains(message, "tab character"):
 		message += " (indent with spaces, not tabs, and quote a value that starts with @, ` or %)"
 	case strings.Contains(message, "unknown anchor"), strings.Contains(message, "alphabetic or numeric"):
@@ -127,6 +127,8 @@ func (d *Document) reportSyntax(err error) {
 		message += ` (put a pattern with \ in single quotes)`
 	case strings.Contains(message, "UTF-8"):
 		message += " (save the file as UTF-8)"
+	case pasted:
+		message += fmt.Sprintf(" (line %d has a no-break space, which YAML does not take for a space)", bytes.Count(before, []byte("\n"))+1)
 	}
 	d.add(line, "", "not valid YAML: "+message)
 }

@@ -68,6 +68,7 @@ func TestProblemsNameLineAndCause(t *testing.T) {
 		"repeated key":            {"names: []\nnames: []\n", `f.yaml:2: the key "names" is also on line 1`},
 		"two documents":           {"names: []\n---\nnames: []\n", `f.yaml:2: a second document`},
 		"tab":                     {"items:\n\ta: {}\n", "indent with spaces"},
+		"no-break space":          {"parts: []\nnames:\u00a0[a]\nitems: {}\n", "line 2 has a no-break space"},
 		"merged key":              {"x-a: &a {cont: 1}\nitems:\n  a: {<<: *a}\n", `f.yaml:1: items.a: unknown key "cont"`},
 		"alias bomb":              {bomb + "parts: [*a12]\n", "once its aliases are expanded"},
 		"a long text, many times": {"x-a: &a " + strings.Repeat("a", 100_000) + "\nnames: [" + strings.Repeat("*a,", 100) + "]", "bytes once its aliases are expanded"},
