@@ -21,6 +21,10 @@ type Event struct {
 	Body []byte
 }
 
+// courier shares no connection. Any test that closes an httptest.Server closes
+// the default client's idle ones too, and can break a delivery that is ending.
+var courier = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
+
 // Deliver signs the event as GitHub does and posts it to url. Any answer but
 // 2xx is an error.
 func (e Event) Deliver(ctx context.Context, url string, secret []byte) error {
@@ -34,7 +38,7 @@ func (e Event) Deliver(ctx context.Context, url string, secret []byte) error {
 	req.Header.Set("X-GitHub-Event", e.Type)
 	req.Header.Set("X-GitHub-Delivery", e.GUID)
 	req.Header.Set("X-Hub-Signature-256", "sha256="+hex.EncodeToString(mac.Sum(nil)))
-	resp, err := http.DefaultClient.Do(req)
+	resp, err := courier.Do(req)
 	if err != nil {
 		return fmt.Errorf("deliver %s event: %w", e.Type, err)
 	}
