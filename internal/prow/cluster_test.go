@@ -78,7 +78,7 @@ func TestAPatchSaysWhyItFailed(t *testing.T) {
 	refuse := func(err error) func(*prowtest.Prow, string) {
 		return func(p *prowtest.Prow, _ string) {
 			p.Intercept(func(call prowtest.Call, serve func() error) error {
-				if call.Method == "Patch" {
+				if call.Verb == "Patch" {
 					return err
 				}
 				return serve()
@@ -152,7 +152,7 @@ func TestPoolStateIsFrozenAndSurvivesARace(t *testing.T) {
 	want := prow.PoolState{Pause: &pool.Pause{By: "admin-a", Reason: "repairs", Since: now}, Comment: 7, Index: 1}
 	set := func(s *prow.PoolState) bool { *s = want; return true }
 	p.Intercept(func(call prowtest.Call, serve func() error) error {
-		if call.Method == "SaveConfigMap" {
+		if call.Verb == "SaveConfigMap" {
 			p.Intercept(nil)
 			must(t, cluster.UpdatePoolState(t.Context(), "rival", set))
 		}

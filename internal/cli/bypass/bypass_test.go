@@ -85,7 +85,7 @@ func TestAJobThatStartsMeanwhileIsStillMoved(t *testing.T) {
 	p.SetCapacity("real", 2)
 	p.Add(prowtest.Periodic("ci-scale", "real"))
 	p.Intercept(func(call prowtest.Call, serve func() error) error {
-		if call.Method == "Patch" {
+		if call.Verb == "Patch" {
 			p.Step()
 		}
 		return serve()

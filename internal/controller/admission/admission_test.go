@@ -227,7 +227,7 @@ func TestNoSettingStrandsAJobUnnoticed(t *testing.T) {
 			w.dryRun = true
 			w.restart()
 			w.prow.Intercept(func(call prowtest.Call, serve func() error) error {
-				if call.Method == "Patch" || call.Method == "SaveConfigMap" {
+				if call.Verb == "Patch" || call.Verb == "SaveConfigMap" {
 					w.Errorf("a dry run made the call %+v", call)
 				}
 				return serve()

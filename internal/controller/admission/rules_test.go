@@ -156,7 +156,7 @@ func TestRule04TheSlotIsKeptThroughTheTeardown(t *testing.T) {
 			first, second := abortFirst(w)
 			w.prow.RemovePod(first)
 			w.prow.Intercept(func(call prowtest.Call, serve func() error) error {
-				if call.Method == "Pod" {
+				if call.Verb == "Pod" {
 					return errors.New("no route to host")
 				}
 				return serve()

@@ -152,8 +152,8 @@ func (p *Prow) now() metav1.Time { return metav1.NewTime(p.opts.Now().UTC().Trun
 
 // Call is a request to the API.
 type Call struct {
-	// Method is the name of a method of prow.API.
-	Method string
+	// Verb is the name of a method of prow.API.
+	Verb string
 	// Name is the object's.
 	Name string
 	// Patch is the body of a Patch.
@@ -192,7 +192,7 @@ func notFound(resource, name string) error {
 
 // Get implements prow.API.
 func (p *Prow) Get(ctx context.Context, name string) (pj *prowapi.ProwJob, err error) {
-	err = p.serve(ctx, Call{Method: "Get", Name: name}, func() error {
+	err = p.serve(ctx, Call{Verb: "Get", Name: name}, func() error {
 		if pj = p.jobs[name].DeepCopy(); pj == nil {
 			return notFound("prowjobs", name)
 		}
@@ -203,7 +203,7 @@ func (p *Prow) Get(ctx context.Context, name string) (pj *prowapi.ProwJob, err e
 
 // Create implements prow.API.
 func (p *Prow) Create(ctx context.Context, pj *prowapi.ProwJob) error {
-	return p.serve(ctx, Call{Method: "Create", Name: pj.Name}, func() error {
+	return p.serve(ctx, Call{Verb: "Create", Name: pj.Name}, func() error {
 		if p.jobs[pj.Name] != nil {
 			return apierrors.NewAlreadyExists(schema.GroupResource{Resource: "prowjobs"}, pj.Name)
 		}
@@ -233,7 +233,7 @@ func (p *Prow) add(pj *prowapi.ProwJob) string {
 
 // Patch implements prow.API, with the API server's own library and its vague error.
 func (p *Prow) Patch(ctx context.Context, name string, patch []byte) (pj *prowapi.ProwJob, err error) {
-	err = p.serve(ctx, Call{Method: "Patch", Name: name, Patch: string(patch)}, func() error {
+	err = p.serve(ctx, Call{Verb: "Patch", Name: name, Patch: string(patch)}, func() error {
 		if p.jobs[name] == nil {
 			return notFound("prowjobs", name)
 		}
@@ -261,7 +261,7 @@ func (p *Prow) Patch(ctx context.Context, name string, patch []byte) (pj *prowap
 
 // Pod implements prow.API. All build clusters are one.
 func (p *Prow) Pod(ctx context.Context, _, name string) (found *corev1.Pod, err error) {
-	err = p.serve(ctx, Call{Method: "Pod", Name: name}, func() error {
+	err = p.serve(ctx, Call{Verb: "Pod", Name: name}, func() error {
 		if p.pods[name] == nil {
 			return notFound("pods", name)
 		}
@@ -274,7 +274,7 @@ func (p *Prow) Pod(ctx context.Context, _, name string) (found *corev1.Pod, err 
 // PodLog implements prow.API.
 func (p *Prow) PodLog(ctx context.Context, _, name, _ string, since time.Time) (io.ReadCloser, error) {
 	var log bytes.Buffer
-	err := p.serve(ctx, Call{Method: "PodLog", Name: name}, func() error {
+	err := p.serve(ctx, Call{Verb: "PodLog", Name: name}, func() error {
 		if p.pods[name] == nil {
 			return notFound("pods", name)
 		}
@@ -290,7 +290,7 @@ func (p *Prow) PodLog(ctx context.Context, _, name, _ string, since time.Time) (
 
 // ConfigMap implements prow.API.
 func (p *Prow) ConfigMap(ctx context.Context, name string) (cm *corev1.ConfigMap, err error) {
-	err = p.serve(ctx, Call{Method: "ConfigMap", Name: name}, func() error {
+	err = p.serve(ctx, Call{Verb: "ConfigMap", Name: name}, func() error {
 		if cm = p.configMaps[name].DeepCopy(); cm == nil {
 			return notFound("configmaps", name)
 		}
@@ -301,7 +301,7 @@ func (p *Prow) ConfigMap(ctx context.Context, name string) (cm *corev1.ConfigMap
 
 // SaveConfigMap implements prow.API.
 func (p *Prow) SaveConfigMap(ctx context.Context, cm *corev1.ConfigMap) error {
-	return p.serve(ctx, Call{Method: "SaveConfigMap", Name: cm.Name}, func() error {
+	return p.serve(ctx, Call{Verb: "SaveConfigMap", Name: cm.Name}, func() error {
 		if stored := p.configMaps[cm.Name]; stored != nil && stored.ResourceVersion != cm.ResourceVersion {
 			return apierrors.NewConflict(schema.GroupResource{Resource: "configmaps"}, cm.Name, prow.ErrChanged)
 		}
