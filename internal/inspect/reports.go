@@ -19,7 +19,11 @@ import (
 	"github.com/scalewarden/scalewarden/internal/formats/steps"
 )
 
-const maxMeasurements = 2000
+const (
+	maxMeasurements = 2000
+	// maxFailedCases leaves room for flakes and retries beside MaxTests. Further failures are only counted.
+	maxFailedCases = 10_000
+)
 
 func looksLikeJUnit(head []byte) bool {
 	// Dropping the zeros lets UTF-16 through as well.
@@ -60,6 +64,12 @@ func (in *inspection) addReport(src source, report junit.Report) {
 	runner := steps.FromJUnit(report)
 	if runner == nil {
 		in.tests.origins = append(in.tests.origins, origin{source: src, first: len(in.tests.cases)})
+		report.Cases = slices.DeleteFunc(report.Cases, func(c junit.Case) bool {
+			if c.Status >= junit.Failed {
+				in.tests.failedCases++
+			}
+			return c.Status >= junit.Failed && in.tests.failedCases > maxFailedCases
+		})
 		in.tests.cases = append(in.tests.cases, report.Cases...)
 		in.tests.size += report.Size()
 		return

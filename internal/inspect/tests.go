@@ -41,11 +41,12 @@ type testResults struct {
 	logged      []failure
 	loggedFlaky []diagnose.Test
 	// cases are those of all JUnit files, and origins says from which case on each file has them.
-	cases    []junit.Case
-	origins  []origin
-	size     int
-	damaged  bool
-	slowCall []failure
+	cases       []junit.Case
+	origins     []origin
+	size        int
+	failedCases int
+	damaged     bool
+	slowCall    []failure
 }
 
 type origin struct {
@@ -209,7 +210,7 @@ func (in *inspection) settleTests() (flaky []diagnose.Test, fromLog bool) {
 	}
 	// JUnit files are in no order of time. What the log does not place goes last.
 	slices.SortStableFunc(failures, func(a, b failure) int { return cmp.Compare(uint(a.to-1), uint(b.to-1)) })
-	in.found.MoreFailures = max(0, len(reported)-MaxTests) + max(0, len(failures)-MaxTests)
+	in.found.MoreFailures = max(0, in.tests.failedCases-maxFailedCases) + max(0, len(reported)-MaxTests) + max(0, len(failures)-MaxTests)
 	for _, f := range failures[:min(len(failures), MaxTests)] {
 		in.found.Failures = append(in.found.Failures, in.failedTest(f))
 	}
