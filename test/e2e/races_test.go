@@ -38,8 +38,8 @@ func queueUp(site *rig.Site, n int) map[string]int {
 // Whichever of them loses a close, the bot must notice.
 func TestPullRequestsClosedAtTheMomentOfRelease(t *testing.T) {
 	t.Parallel()
-	const n = 30
-	site := cluster.NewSite(t, rig.Options{Capacity: 5})
+	const n, capacity = 30, 5
+	site := cluster.NewSite(t, rig.Options{Capacity: capacity})
 	pulls := queueUp(site, n)
 
 	var closed [n + 1]atomic.Bool
@@ -49,13 +49,12 @@ func TestPullRequestsClosedAtTheMomentOfRelease(t *testing.T) {
 			next.ServeHTTP(w, r)
 			return
 		}
-		// The closes are spread from just before the release to just after it, since the gaps depend on the machine.
-		offset := time.Duration(pull/2) * 2 * time.Millisecond
-		if pull%2 == 0 {
+		// The closes are spread from just before the release to after plank's start, since the gaps depend on the machine.
+		if step := time.Duration(pull / 2); pull%2 == 0 {
 			site.Close(pull)
-			time.Sleep(offset / 2)
+			time.Sleep(step * time.Millisecond)
 		} else {
-			time.AfterFunc(offset, func() { site.Close(pull) })
+			time.AfterFunc(step*10*time.Millisecond, func() { site.Close(pull) })
 		}
 		next.ServeHTTP(w, r)
 	})
@@ -76,10 +75,11 @@ func TestPullRequestsClosedAtTheMomentOfRelease(t *testing.T) {
 			t.Errorf("job %s of closed #%d still has its pod", pod.Name, pulls[pod.Name])
 		}
 	}
-	if peak := site.Peak(); peak > 5 {
-		t.Errorf("%d pods ran at once in a pool of 5", peak)
+	if peak := site.Peak(); peak > capacity {
+		t.Errorf("%d pods ran at once in a pool of %d", peak, capacity)
 	}
-	t.Logf("%d of the %d jobs got a pod before they were aborted", len(site.Starts()), n)
+	byTrigger := slices.DeleteFunc(site.Jobs(), func(job prowv1.ProwJob) bool { return job.Status.Description != "Aborted by trigger plugin." })
+	t.Logf("of %d jobs, %d got a pod, and Prow's trigger had the last word on %d", n, len(site.Starts()), len(byTrigger))
 }
 
 // frozenWatch holds back a watch's events while frozen is set.

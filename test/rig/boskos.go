@@ -66,7 +66,7 @@ func (s *Site) askBoskos(method, path string, query url.Values, answer any) bool
 	if err != nil {
 		return false
 	}
-	resp, err := http.DefaultClient.Do(req)
+	resp, err := web.Do(req)
 	if err != nil {
 		return false
 	}

@@ -10,7 +10,9 @@ import (
 	"strings"
 	"sync/atomic"
 	"syscall"
+	"time"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/scalewarden/scalewarden/test/fakegithub"
@@ -31,6 +33,7 @@ type Bot struct {
 	process    *process
 	url        *url.URL
 	metricsURL string
+	started    time.Time
 }
 
 // StartBot starts the bot's one pod, or restarts its container. The arguments follow those of the Deployment.
@@ -58,6 +61,7 @@ func (s *Site) StartBotPod(name string, args ...string) *Bot {
 
 	bot := &Bot{
 		site:       s,
+		started:    time.Now(),
 		process:    s.start(name, append(s.environ(s.Taps.Bucket.server.URL), "POD_NAME="+name), append(argv, args...)...),
 		url:        &url.URL{Scheme: "http", Host: loopback(port)},
 		metricsURL: "http://" + loopback(metrics) + "/metrics",
@@ -66,7 +70,7 @@ func (s *Site) StartBotPod(name string, args ...string) *Bot {
 	if old := s.serving.Load(); old == nil || old.Ended() {
 		s.serving.Store(bot) // It may act before the rig sees that it is ready.
 	}
-	s.Await(name+" is ready", func() bool { return answers(http.DefaultClient, ready) })
+	s.Await(name+" is ready", func() bool { return answers(web, ready) })
 	s.serving.Store(bot)
 	return bot
 }
@@ -93,6 +97,21 @@ func (s *Site) Command(args ...string) string {
 }
 
 func (s *Site) binary() string { return filepath.Join(s.cluster.root, "bin", botName) }
+
+// AwaitLease waits until this copy leads. It has then renewed the Lease, so it knows that it does.
+func (b *Bot) AwaitLease() {
+	s := b.site
+	s.t.Helper()
+	versions := map[string]bool{}
+	s.Await(b.process.name+" renews the Lease", func() bool {
+		var lease coordinationv1.Lease
+		err := s.Client.Get(s.ctx, client.ObjectKey{Namespace: s.Namespace, Name: botName}, &lease)
+		if holder := lease.Spec.HolderIdentity; err == nil && holder != nil && *holder == b.process.name && lease.Spec.RenewTime.After(b.started) {
+			versions[lease.ResourceVersion] = true
+		}
+		return len(versions) > 1
+	})
+}
 
 // Kill ends the bot as kill -9 does. Any goroutine may call it.
 func (b *Bot) Kill() { b.process.kill() }
@@ -128,7 +147,7 @@ func (s *Site) Get(address string) string {
 	if !strings.HasPrefix(address, "http://127.0.0.1:") {
 		s.t.Fatalf("%s is not on loopback", address)
 	}
-	resp, err := http.Get(address)
+	resp, err := web.Get(address)
 	s.must(err)
 	defer resp.Body.Close()
 	body, err := io.ReadAll(resp.Body)

@@ -172,8 +172,8 @@ func (c *Cluster) startControlPlane(assets string) error {
 		if _, err := os.Stat(filepath.Join(c.dir, "certs", "apiserver.key")); err != nil {
 			return false
 		}
-		web, err := rest.HTTPClientFor(c.config)
-		return err == nil && answers(web, c.config.Host+"/readyz")
+		admin, err := rest.HTTPClientFor(c.config)
+		return err == nil && answers(admin, c.config.Host+"/readyz")
 	})
 }
 
@@ -234,8 +234,8 @@ func repositoryRoot() (string, error) {
 }
 
 // answers reports whether a GET of url succeeds.
-func answers(web *http.Client, url string) bool {
-	resp, err := web.Get(url)
+func answers(via *http.Client, url string) bool {
+	resp, err := via.Get(url)
 	if err != nil {
 		return false
 	}

@@ -3,7 +3,6 @@ package rig
 import (
 	"cmp"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -40,7 +39,7 @@ func (s *Site) startProw() {
 	s.startComponent("crier", "crier", append(gitHub, "--github-workers=2", "--blob-storage-workers=2", "--kubernetes-blob-storage-workers=2")...)
 	_, port, _ := strings.Cut(s.hookAddress, ":")
 	s.startComponent("hook", "hook", append(gitHub, "--port="+port, "--hmac-secret-file="+hmacFile, "--plugin-config="+pluginConfig)...)
-	s.Await("hook listens", func() bool { return answers(http.DefaultClient, "http://"+s.hookAddress) })
+	s.Await("hook listens", func() bool { return answers(web, "http://"+s.hookAddress) })
 }
 
 func (s *Site) startComponent(name, tool string, args ...string) {

@@ -52,13 +52,22 @@ func Body(r *http.Request) []byte {
 	return body
 }
 
+// web is the rig's client. The default one would lose connections whenever another test closes a server.
+var web = &http.Client{Transport: &http.Transport{}}
+
 // silent hides the servers' complaints about clients that were killed in mid-request.
 var silent = log.New(io.Discard, "", 0)
 
 // proxyTo forwards each request to the address that target returns at that moment.
 func proxyTo(target func() *url.URL) *httputil.ReverseProxy {
 	return &httputil.ReverseProxy{
-		Rewrite:       func(r *httputil.ProxyRequest) { r.SetURL(target()) },
+		Rewrite: func(r *httputil.ProxyRequest) {
+			r.SetURL(target())
+			if r.Out.Body != nil {
+				Body(r.Out) // The server closes the original body once the answer begins, which would cut that answer off.
+			}
+		},
+		Transport:     web.Transport,
 		FlushInterval: -1,
 		ErrorLog:      silent,
 	}

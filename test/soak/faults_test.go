@@ -69,6 +69,7 @@ var quickFaults = []fault{
 var slowFaults = []fault{
 	{"two copies, and the old one dies with the Lease", func(s *soak) { s.upgrade((*rig.Bot).Kill) }},
 	{"the API server is down until the bot loses its Lease", func(s *soak) {
+		s.bot.AwaitLease()
 		s.bot.MayExit()
 		s.site.Taps.Kubernetes.Intercept(answer(http.StatusServiceUnavailable, ""))
 		s.site.Taps.Kubernetes.Disconnect()
@@ -109,6 +110,7 @@ func (s *soak) killAfter(tap *rig.Tap, matches func(*http.Request) bool) {
 // upgrade runs a new pod beside the old one, and then ends the old one.
 func (s *soak) upgrade(end func(*rig.Bot)) {
 	old := s.bot
+	old.AwaitLease()
 	s.pod++
 	s.startBot()
 	s.workOne()
