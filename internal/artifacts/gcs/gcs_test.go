@@ -28,6 +28,7 @@ func emulate(t *testing.T, handler http.Handler) *httptest.Server {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
 	t.Setenv("STORAGE_EMULATOR_HOST", server.Listener.Addr().String())
+	t.Setenv("GCE_METADATA_HOST", server.Listener.Addr().String())
 	return server
 }
 
