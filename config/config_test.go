@@ -35,6 +35,7 @@ func TestWrongOperatorFiles(t *testing.T) {
 	for text, want := range map[string]string{
 		"pools:\n  a:\n    queue: q\n    mode: enfroce": `warden.yaml:4: pools.a.mode: unknown value "enfroce": did you mean "enforce"?`,
 		"pools:\n  a:\n    queue: q\n    mode: enforce": "warden.yaml:2: pools.a.holdQueue: is required in enforce mode",
+		"# pools:\n":     "warden.yaml: the file is empty",
 		"pools:\n  a:\n": "warden.yaml:2: pools.a.queue: is required",
 		"pools:\n  a: {queue: q}\n  b: {queue: r, holdQueue: q}":    `warden.yaml:3: pools.b.holdQueue: the queue "q" is taken by pools.a.queue`,
 		"pools:\n  A/b: {queue: q}":                                 "a pool's name is",
@@ -58,14 +59,15 @@ func TestWrongOperatorFiles(t *testing.T) {
 
 func TestWrongRepoFiles(t *testing.T) {
 	for text, want := range map[string]string{
-		"diagnose: {jobs: ['*scale']}": `write ".*" for any text`,
-		"diagnose: {comment: no}":      "use one of auto, on-request, never",
-		"advice:\n  timeuot: Wait.":    `f.yaml:2: advice.timeuot: unknown value "timeuot": did you mean "timeout"?`,
-		"buckets: [gs://mine]":         `a repository cannot set "buckets"`,
-		"mode: enforce":                `a repository cannot set "mode"`,
-		"createJobs: true":             `a repository cannot set "createJobs"`,
-		"expectedArtifacts: []":        `did you mean "expectArtifacts"?`,
-		"signatures:\n- id: mine":      "f.yaml:2: signatures[0]",
+		"diagnose: {jobs: ['*scale']}":              `write ".*" for any text`,
+		"diagnose: {jobs: ['(scale-tests){1000}']}": "repeats make it 12001 long",
+		"diagnose: {comment: no}":                   "use one of auto, on-request, never",
+		"advice:\n  timeuot: Wait.":                 `f.yaml:2: advice.timeuot: unknown value "timeuot": did you mean "timeout"?`,
+		"buckets: [gs://mine]":                      `a repository cannot set "buckets"`,
+		"mode: enforce":                             `a repository cannot set "mode"`,
+		"createJobs: true":                          `a repository cannot set "createJobs"`,
+		"expectedArtifacts: []":                     `did you mean "expectArtifacts"?`,
+		"signatures:\n- id: mine":                   "f.yaml:2: signatures[0]",
 	} {
 		if _, err := ParseRepo("f.yaml", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q:\n got %v\nwant %s", text, err, want)

@@ -95,6 +95,10 @@ func ParseOperator(file string, data []byte) (*Operator, error) {
 	if err != nil {
 		return nil, err
 	}
+	if doc.Empty() {
+		// A file that was cut to nothing must not drop every pool and serve every repository.
+		doc.Report("", "the file is empty: give it buckets or pools, or let scalewarden init write one")
+	}
 	o.setDefaults()
 	o.validate(doc)
 	if err := doc.Err(); err != nil {

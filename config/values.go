@@ -7,6 +7,7 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strconv"
+	"sync"
 	"time"
 )
 
@@ -35,10 +36,17 @@ func (d Duration) Std() time.Duration { return time.Duration(d) }
 
 // Pattern is a regular expression in Go's syntax that matches anywhere in a
 // text, unless it is anchored with ^ and $. The zero Pattern matches nothing.
-type Pattern struct{ re *regexp.Regexp }
+type Pattern struct {
+	// compiled waits for the first use, so that a file with too many patterns is
+	// refused before they take any memory.
+	compiled func() *regexp.Regexp
+}
 
-// maxPatternSize bounds the cost of a pattern that a repository supplies.
-const maxPatternSize = 512
+// These bound the cost of a pattern that a repository supplies.
+const (
+	maxPatternSize   = 512
+	maxPatternLength = 10_000
+)
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (p *Pattern) UnmarshalText(text []byte) error {
@@ -48,7 +56,8 @@ func (p *Pattern) UnmarshalText(text []byte) error {
 	case len(text) > maxPatternSize:
 		return fmt.Errorf("the pattern has %d bytes; the limit is %d", len(text), maxPatternSize)
 	}
-	re, err := regexp.Compile(string(text))
+	expr := string(text)
+	tree, err := syntax.Parse(expr, syntax.Perl)
 	if wrong, ok := errors.AsType[*syntax.Error](err); ok {
 		hint := ""
 		if wrong.Code == syntax.ErrMissingRepeatArgument {
@@ -56,15 +65,42 @@ func (p *Pattern) UnmarshalText(text []byte) error {
 		}
 		return fmt.Errorf("%q is not a regular expression: %s%s", text, wrong.Code, hint)
 	}
-	p.re = re
-	return err
+	if err != nil {
+		return err
+	}
+	if length := writtenOut(tree); length > maxPatternLength {
+		return fmt.Errorf("the pattern's repeats make it %d long; the limit is %d, so write + or * for them", length, maxPatternLength)
+	}
+	p.compiled = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+	return nil
+}
+
+// writtenOut returns the length of a pattern in which x{100} is 100 times x.
+func writtenOut(tree *syntax.Regexp) int {
+	length, times := 1, 1
+	switch tree.Op {
+	case syntax.OpLiteral:
+		length = len(tree.Rune)
+	case syntax.OpRepeat:
+		times = max(tree.Min, tree.Max, 1)
+	default:
+	}
+	for _, sub := range tree.Sub {
+		length += writtenOut(sub) * times
+	}
+	return length
 }
 
 // MatchString reports whether the pattern matches in s.
-func (p Pattern) MatchString(s string) bool { return p.re != nil && p.re.MatchString(s) }
+func (p Pattern) MatchString(s string) bool { return p.compiled != nil && p.compiled().MatchString(s) }
 
 // Regexp returns the compiled pattern, which is nil for the zero Pattern.
-func (p Pattern) Regexp() *regexp.Regexp { return p.re }
+func (p Pattern) Regexp() *regexp.Regexp {
+	if p.compiled == nil {
+		return nil
+	}
+	return p.compiled()
+}
 
 func matchesAny(patterns []Pattern, s string) bool {
 	return slices.ContainsFunc(patterns, func(p Pattern) bool { return p.MatchString(s) })

@@ -57,6 +57,9 @@ func Decode[T any](file string, data []byte, into *T) (*Document, error) {
 	return doc, doc.Err()
 }
 
+// Empty reports whether the file holds nothing but comments and white space.
+func (d *Document) Empty() bool { return d.values == 0 }
+
 // Report records a problem with the value at path, such as "pools.aws.mode" or
 // "signatures[2]". A value that is absent takes its parent's line.
 func (d *Document) Report(path, format string, args ...any) {

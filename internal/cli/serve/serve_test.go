@@ -13,7 +13,7 @@ func TestServeRefusesToStartAndSaysWhy(t *testing.T) {
 	t.Setenv("STORAGE_EMULATOR_HOST", "127.0.0.1:1")
 	t.Chdir(t.TempDir())
 	for name, text := range map[string]string{
-		"hmac": "secret\n", "token": "token\n", "empty": "\n", "warden.yaml": "", "wrong.yaml": "# pools\npols: {}\n",
+		"hmac": "secret\n", "token": "token\n", "empty": "\n", "warden.yaml": "buckets: [gs://ci-logs]", "wrong.yaml": "# pools\npols: {}\n",
 	} {
 		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
 			t.Fatal(err)

@@ -27,7 +27,7 @@ func TestFactsAgreeWithTheStoredRecords(t *testing.T) {
 		"one in progress":   {PR: 7, State: prowapi.PendingState},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := runstest.New(t, "")
+			w := runstest.New(t, "pools: {}")
 			run.Job, run.Build, run.Started = "scale", 1, w.Now()
 			w.Bucket.Add(run)
 			stored, err := w.Bucket.Opener().Open(t.Context(), run.Link())
