@@ -167,7 +167,8 @@ func (q *Queue[K]) Run(ctx context.Context) {
 	var workers sync.WaitGroup
 	for range q.opts.Workers {
 		workers.Go(func() {
-			for working.Err() == nil && q.next(working) {
+			for open := true; open && working.Err() == nil; {
+				open = q.next(working)
 			}
 		})
 	}
@@ -180,7 +181,8 @@ func (q *Queue[K]) Run(ctx context.Context) {
 // Flush works in the caller's goroutine, in place of Run, until no key is
 // ready. Delayed keys stay. It lets a caller step a reconciler deterministically.
 func (q *Queue[K]) Flush(ctx context.Context) {
-	for q.ready.Len() > 0 && q.next(ctx) {
+	for q.ready.Len() > 0 {
+		q.next(ctx)
 	}
 }
 
