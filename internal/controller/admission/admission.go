@@ -57,6 +57,9 @@ type Options struct {
 	// Resync is how often each pool is looked at without an event. The default
 	// is 30 seconds.
 	Resync time.Duration
+	// CrierLag is how long crier may take to see its own record of a report. It
+	// blocks a worker for 10 seconds if a new status line removes the record sooner.
+	CrierLag time.Duration
 	// Boskos defaults to [boskos.Read].
 	Boskos func(ctx context.Context, baseURL, resourceType string) (pool.Boskos, error)
 	// Now defaults to time.Now.
@@ -83,8 +86,9 @@ type Controller struct {
 	mu       sync.Mutex
 	states   map[string]*poolState
 	boards   map[string]*board
-	checked  map[string]check  // By ProwJob.
-	told     map[string]string // The digest of each ProwJob's last notice.
+	checked  map[string]check     // By ProwJob.
+	told     map[string]string    // The digest of each ProwJob's last notice.
+	reported map[string]time.Time // When crier last recorded a report of each waiting ProwJob.
 	public   map[ident.Repo]visibility
 	stranded map[string]stranding // By ProwJob.
 	sequence int64                // Orders the checks.
@@ -102,7 +106,7 @@ func New(opts Options) *Controller {
 	c := &Controller{
 		opts: opts, born: opts.Now(), reports: rate.NewLimiter(rate.Every(reportInterval), reportBurst),
 		states: map[string]*poolState{}, boards: map[string]*board{}, checked: map[string]check{},
-		told: map[string]string{}, public: map[ident.Repo]visibility{},
+		told: map[string]string{}, reported: map[string]time.Time{}, public: map[ident.Repo]visibility{},
 	}
 	c.metrics = newMetrics(c)
 	// There are more workers than anyone has pools, so no pool waits for another.
@@ -222,6 +226,7 @@ func (c *Controller) jobChanged(before, after *prow.Job) {
 	// A status line and crier's note of it change no decision.
 	matters := moved || before.Complete() != after.Complete() || (before.Marks.Bump == nil) != (after.Marks.Bump == nil)
 
+	c.noteReport(before, after)
 	inPool := false
 	for name, p := range c.opts.Config().Pools {
 		if before != nil && before.Member().Uses(p) || after != nil && after.Member().Uses(p) {

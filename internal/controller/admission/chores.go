@@ -28,7 +28,10 @@ const (
 	maxLine = 91
 )
 
-var errNoBudget = errors.New("the budget for status lines is spent")
+var (
+	errNoBudget  = errors.New("the budget for status lines is spent")
+	errCrierBusy = errors.New("crier may not have seen its own last write")
+)
 
 // doChores makes a pool's writes that are in no hurry, front of the line first.
 func (c *Controller) doChores(ctx context.Context, name string) error {
@@ -51,8 +54,10 @@ func (c *Controller) doChores(ctx context.Context, name string) error {
 	var failed, postponed error
 	for _, chore := range chores {
 		switch err := chore(); {
+		case errors.Is(err, errCrierBusy):
+			postponed = work.Later(c.opts.CrierLag)
 		case errors.Is(err, errNoBudget):
-			postponed = work.Later(reportInterval)
+			postponed = cmp.Or(postponed, work.Later(reportInterval))
 		case errors.Is(err, prow.ErrRefused):
 			failed = work.Permanent(err) // It may concern this job alone.
 		case err != nil && !errors.Is(err, prow.ErrChanged):
@@ -103,10 +108,32 @@ func (c *Controller) describe(ctx context.Context, b *board, w pool.Wait) error 
 	if j.Status.Description == line && j.Status.URL == url {
 		return nil
 	}
+	if c.justReported(j) {
+		return errCrierBusy
+	}
 	if !c.reports.AllowN(c.opts.Now(), 1) {
 		return errNoBudget
 	}
 	return c.wrote(j, c.opts.Cluster.Describe(ctx, j, line, url))
+}
+
+// noteReport remembers when a job became describable. It reads the real clock,
+// because that is the one that crier runs on.
+func (c *Controller) noteReport(before, after *prow.Job) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch was, is := before != nil && before.Describable(), after != nil && after.Describable(); {
+	case is && !was:
+		c.reported[after.Name] = time.Now()
+	case was && !is:
+		delete(c.reported, before.Name)
+	}
+}
+
+func (c *Controller) justReported(j *prow.Job) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return time.Since(c.reported[j.Name]) < c.opts.CrierLag
 }
 
 // wrote follows up a write to a held job, which may have cancelled an abort by

@@ -397,3 +397,17 @@ func TestRule14AWebhooksRefusalIsReportedClearly(t *testing.T) {
 		w.wantPods(job)
 	})
 }
+
+// Crier polls its cache for its own record of a report, and stalls if that is gone at once.
+func TestStatusLineLetsCrierSeeItsOwnRecord(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		w.opts.CrierLag = time.Second
+		w.test(1)
+		held := w.test(2)
+		if line := w.prow.Job(held).Status.Description; line != "" {
+			w.Errorf("the job was described at once: %q", line)
+		}
+		w.pass(time.Second)
+		w.wantText(w.prow.Job(held).Status.Description, "Held, place 1")
+	})
+}
