@@ -6,7 +6,9 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	prowv1 "sigs.k8s.io/prow/pkg/apis/prowjobs/v1"
 
+	"github.com/scalewarden/scalewarden/internal/prow"
 	"github.com/scalewarden/scalewarden/test/rig"
 )
 
@@ -38,4 +40,17 @@ func TestControlWithPlanksQueueOverlapsTeardown(t *testing.T) {
 	if diff := cmp.Diff(want, site.AwaitStarts(2)); diff != "" {
 		t.Errorf("pods (-want +got):\n%s", diff)
 	}
+}
+
+func TestControlHoldsAJobUntilTriggerAbortsIt(t *testing.T) {
+	t.Parallel()
+	site := cluster.NewSite(t, rig.Options{})
+
+	for job := range queueUp(site, 1) {
+		site.Close(1)
+		if got := site.AwaitState(job, prowv1.AbortedState).Status.Description; got != prow.AbortedByTrigger {
+			t.Errorf("the job was aborted with %q, want %q", got, prow.AbortedByTrigger)
+		}
+	}
+	checkTurns(t, site)
 }

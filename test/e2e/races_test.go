@@ -12,6 +12,7 @@ import (
 
 	prowv1 "sigs.k8s.io/prow/pkg/apis/prowjobs/v1"
 
+	"github.com/scalewarden/scalewarden/internal/prow"
 	"github.com/scalewarden/scalewarden/test/rig"
 )
 
@@ -50,11 +51,11 @@ func TestPullRequestsClosedAtTheMomentOfRelease(t *testing.T) {
 			return
 		}
 		// The closes are spread from just before the release to after plank's start, since the gaps depend on the machine.
-		if step := time.Duration(pull / 2); pull%2 == 0 {
+		if offset := time.Duration(pull/2) * time.Millisecond; pull%2 == 0 {
 			site.Close(pull)
-			time.Sleep(step * time.Millisecond)
+			time.Sleep(offset)
 		} else {
-			time.AfterFunc(step*10*time.Millisecond, func() { site.Close(pull) })
+			time.AfterFunc(10*offset, func() { site.Close(pull) })
 		}
 		next.ServeHTTP(w, r)
 	})
@@ -78,7 +79,7 @@ func TestPullRequestsClosedAtTheMomentOfRelease(t *testing.T) {
 	if peak := site.Peak(); peak > capacity {
 		t.Errorf("%d pods ran at once in a pool of %d", peak, capacity)
 	}
-	byTrigger := slices.DeleteFunc(site.Jobs(), func(job prowv1.ProwJob) bool { return job.Status.Description != "Aborted by trigger plugin." })
+	byTrigger := slices.DeleteFunc(site.Jobs(), func(job prowv1.ProwJob) bool { return job.Status.Description != prow.AbortedByTrigger })
 	t.Logf("of %d jobs, %d got a pod, and Prow's trigger had the last word on %d", n, len(site.Starts()), len(byTrigger))
 }
 

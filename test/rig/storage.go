@@ -64,6 +64,6 @@ func (s *Site) Object(name string) (string, bool) {
 
 // HasFolder reports whether the bucket has a file under the given path. Any goroutine may call it.
 func (s *Site) HasFolder(name string) bool {
-	objects, _, err := s.objects.ListObjectsWithOptions(Bucket, fakestorage.ListOptions{Prefix: strings.TrimSuffix(name, "/") + "/"})
-	return err == nil && len(objects) > 0
+	page, err := s.objects.ListObjectsWithOptionsPaginated(Bucket, fakestorage.ListOptions{Prefix: strings.TrimSuffix(name, "/") + "/"})
+	return err == nil && len(page.Objects) > 0
 }

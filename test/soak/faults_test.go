@@ -97,7 +97,7 @@ func (s *soak) strike(tap *rig.Tap, n int32, matches func(*http.Request) bool, f
 // killAfter lets a request take effect, and kills the bot before it learns so.
 func (s *soak) killAfter(tap *rig.Tap, matches func(*http.Request) bool) {
 	bot := s.bot
-	s.strike(tap, 1, matches, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+	s.strike(tap, 1, matches, func(_ http.ResponseWriter, r *http.Request, next http.Handler) {
 		defer bot.Kill()
 		if !r.URL.Query().Has("watch") {
 			next.ServeHTTP(httptest.NewRecorder(), r)
