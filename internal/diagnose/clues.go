@@ -64,6 +64,8 @@ func (q *inquiry) dismiss(c *Clue) string {
 		return fmt.Sprintf("nothing failed until the %s", phaseWords[q.failedPhase()])
 	case c.Kind == Symptom && !outage && q.deadline != nil:
 		return "it did not go on"
+	case c.Transient && c.Category.IsInfrastructure() && q.codeFaultAfter(c.Last):
+		return "tools retry it, and what failed after it looks like a fault of the code"
 	}
 	distance := c.ToFailure
 	// A runner reports a failed step only after its dump and teardown.
@@ -191,6 +193,9 @@ func (q *inquiry) logged() *cause {
 		c.summary += " while the cluster was coming up"
 	case c.category == Unknown:
 		c.category = categoryOf(q.failedPhase())
+		if guess := q.commandFailed(); c.category == Unknown && guess != nil && !guess.category.IsInfrastructure() {
+			c.category = guess.category
+		}
 	}
 	if reported := q.culpable(); len(reported) > 0 {
 		c.evidence = append(c.evidence, reported[0].Evidence...)

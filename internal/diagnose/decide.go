@@ -112,7 +112,10 @@ func Decide(f Findings) *Diagnosis {
 // firstCause tries the rules in order. Each looks further from the root than
 // the one before it, and the last always has an answer.
 func (q *inquiry) firstCause() *cause {
-	for _, rule := range []func() *cause{q.passed, q.recorded, q.lostEnvironment, q.failedTests, q.logged, q.timedOut, q.hinted, q.stepFailed, q.cleanUpFailed, q.resultsMissing} {
+	for _, rule := range []func() *cause{
+		q.passed, q.recorded, q.lostEnvironment, q.failedTests, q.logged, q.timedOut,
+		q.hinted, q.stepFailed, q.cleanUpFailed, q.resultsMissing, q.commandFailed,
+	} {
 		if c := rule(); c != nil {
 			return c
 		}
@@ -146,7 +149,7 @@ func (q *inquiry) passed() *cause {
 // troubleAfterTests reports whether anything since the last tests passed leaves the outcome open.
 func (q *inquiry) troubleAfterTests() bool {
 	s := q.Signs
-	return s.Exited > s.TestsPassed && s.End-s.Exited < transientReach ||
+	return s.Exited > s.TestsPassed && s.End-s.Exited < transientReach || s.TestsPassed > 0 && q.codeFaultAfter(s.TestsPassed) ||
 		slices.ContainsFunc(q.Absent, func(a Absent) bool { return a.Required }) ||
 		slices.ContainsFunc(q.Steps, func(step Step) bool {
 			return s.TestsPassed > 0 && step.First > s.TestsPassed && step.Phase == PhaseTest && !step.Finished

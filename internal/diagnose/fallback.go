@@ -5,27 +5,97 @@ import (
 	"slices"
 )
 
-// hinted answers with what the wording of the most suspicious line suggests.
-func (q *inquiry) hinted() *cause {
+// hintedSuspect returns the suspect whose wording says most, or nil. That is the
+// first, unless it only says what failed and an error just before it says why.
+func (q *inquiry) hintedSuspect() *Suspect {
 	suspects := q.suspects()
-	if len(suspects) == 0 || suspects[0].Hint == nil || len(q.Failures) > 0 || q.failedPhase().afterTests() || q.Run.Result == Aborted {
+	if len(suspects) == 0 {
 		return nil
 	}
-	hint := suspects[0].Hint
+	top := &suspects[0]
+	if top.Hint != nil && top.Hint.GivesReason() {
+		return top
+	}
+	for i, s := range suspects {
+		near := s.At-top.At <= transientReach && top.At-s.At <= transientReach
+		if near && s.Strong && s.Hint != nil && (top.Hint == nil || s.Hint.GivesReason()) {
+			return &suspects[i]
+		}
+	}
+	if top.Hint == nil {
+		return nil
+	}
+	return top
+}
+
+// hinted answers with what the wording of the most suspicious lines suggests.
+func (q *inquiry) hinted() *cause {
+	s := q.hintedSuspect()
+	if s == nil || len(q.Failures) > 0 || q.failedPhase().afterTests() || q.Run.Result == Aborted {
+		return nil
+	}
+	hint := s.Hint
 	// What the steps say outranks a mere wording.
 	if phase := q.failedPhase(); hint.Category == TeardownFailed && phase != "" || hint.Category == ClusterSetup && phase == PhaseTest ||
 		!hint.Category.IsInfrastructure() && (phase == PhaseUp || phase == PhaseBuild) {
 		return nil
 	}
+	if q.outranked(s) {
+		return nil
+	}
 	c := &cause{
 		source: hint.Source, category: hint.Category, confidence: Low, phase: q.failedPhase(),
-		summary: hint.Summary + ": " + clip(suspects[0].Line, maxGist), identity: Normalize(suspects[0].Line), message: suspects[0].Line,
+		summary: hint.Summary + ": " + clip(hint.Line, maxGist), identity: Normalize(hint.Line), message: hint.Line,
 		reason: "no signature gives a reason, but the most suspicious line is worded like this kind of failure",
 	}
-	if q.testsPassed() && c.category.IsInfrastructure() && q.Signs.TestsPassed > 0 && q.reached(PhaseDown) {
-		c.category = TeardownFailed
+	if !c.category.IsCodeFault() {
+		c.evidence = []Evidence{s.Evidence}
+		if step := q.stepAt(s.At); q.testsPassed() && q.Signs.TestsPassed > 0 && step != nil && step.Phase.afterTests() {
+			c.category = TeardownFailed
+		}
 	}
 	return c
+}
+
+// outranked reports whether what was running says more than a suspect's wording does.
+func (q *inquiry) outranked(s *Suspect) bool {
+	running := categoryOf(q.failedPhase())
+	if s.Command != nil {
+		running = s.Command.Category
+	}
+	if s.Hint.Category == Timeout {
+		// A set-up or a download that gives up waiting has failed at its own task.
+		return s.Command != nil && !running.IsCodeFault()
+	}
+	return s.Hint.Generic && s.Hint.Category.IsInfrastructure() && running == TestFailure
+}
+
+// commandFailed answers with what the command that printed the most suspicious line is for.
+func (q *inquiry) commandFailed() *cause {
+	suspects := q.suspects()
+	if len(suspects) == 0 || suspects[0].Command == nil || q.Run.Result == Aborted || !q.showsFailure() {
+		return nil
+	}
+	s := suspects[0]
+	if s.Command.Category == TeardownFailed && !q.testsPassed() {
+		return nil // A script also cleans up after it has failed.
+	}
+	return &cause{
+		source: s.Command.Source, category: s.Command.Category, confidence: Low, identity: Normalize(s.Line), message: s.Line,
+		summary: fmt.Sprintf("%s, in %s; the most suspicious line is: %s", s.Command.Summary, command(s.Command.Line), clip(s.Line, maxGist)),
+		reason:  "no signature gives a reason, but this is what the command that failed is for",
+	}
+}
+
+// showsFailure reports whether anything says that the run failed.
+func (q *inquiry) showsFailure() bool {
+	return q.Run.Result != "" || q.Signs.JobFailed || q.Signs.Exited != 0 || q.failedStep != nil || q.strongSuspect()
+}
+
+// codeFaultAfter reports whether the most suspicious line comes after a position, and is worded like a fault of the code.
+func (q *inquiry) codeFaultAfter(p Position) bool {
+	s := q.suspects()
+	return len(s) > 0 && s[0].Strong && s[0].At > p && s[0].Hint != nil && s[0].Hint.Category.IsCodeFault() && !s[0].Hint.Generic
 }
 
 // stepFailed answers with the step that failed, when nothing says why it did.
@@ -68,11 +138,11 @@ func (q *inquiry) stepFailed() *cause {
 // cleanUpFailed answers for a run that names no failed step, but whose only error came while it cleaned up.
 func (q *inquiry) cleanUpFailed() *cause {
 	suspects := q.suspects()
-	if !q.testsPassed() || len(suspects) == 0 || !suspects[0].Strong || q.Run.Result == Aborted {
+	if !q.testsPassed() || len(suspects) == 0 || q.Run.Result == Aborted {
 		return nil
 	}
 	s, step := suspects[0], q.stepAt(suspects[0].At)
-	if step == nil || !step.Phase.afterTests() {
+	if step == nil || !step.Phase.afterTests() || !s.Strong && s.At != q.Signs.Exited {
 		return nil
 	}
 	return &cause{
@@ -127,7 +197,7 @@ func (q *inquiry) unknown() *cause {
 	switch {
 	case q.Run.Result == Aborted:
 		c.summary = "The run was aborted, and shows no known failure before that"
-	case q.Run.Result == "" && !q.Signs.JobFailed && q.Signs.Exited == 0 && q.failedStep == nil && !q.strongSuspect():
+	case !q.showsFailure():
 		c.summary = "Nothing in the run's files shows whether it passed or failed"
 	case len(suspects) > 0:
 		c.summary = "No known cause matches; the most suspicious line is: " + clip(suspects[0].Line, maxGist)

@@ -124,6 +124,8 @@ type FailedTest struct {
 	Way  Way
 	// InSuiteHook is set for a failure in the set-up or clean-up of a whole suite.
 	InSuiteHook bool
+	// Instant marks a test that ended too soon to have called anything real.
+	Instant bool
 	// Evidence is ordered best first.
 	Evidence []Evidence
 	// From and To enclose the test's own output in the log.
@@ -191,8 +193,10 @@ type Suspect struct {
 	At   Position
 	// Strong is set for a line that is an error beyond doubt, and more than a wrapper.
 	Strong bool
-	// Hint is what that line's wording suggests, or nil.
+	// Hint is what the passage's wording suggests, or nil.
 	Hint *Hint
+	// Command is what the command that printed it suggests, or nil.
+	Command *Hint
 }
 
 // Hint is a category that a line's wording suggests.
@@ -200,6 +204,15 @@ type Hint struct {
 	Source   string
 	Category Category
 	Summary  string
+	// Generic marks a wording that does not say why, or that a failed test can print as well.
+	Generic bool
+	// Line is the line or the command that suggests it. It is set only for a Suspect.
+	Line string
+}
+
+// GivesReason reports whether the hint says why something failed, and not merely what did.
+func (h *Hint) GivesReason() bool {
+	return !h.Generic && (h.Category.IsCodeFault() || h.Category.IsInfrastructure() && h.Category != TeardownFailed)
 }
 
 // Absent is an expected artifact that the run does not have.

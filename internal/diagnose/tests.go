@@ -103,7 +103,7 @@ func (q *inquiry) neverCameUp() bool {
 
 // excuse returns the error of the infrastructure that made a test fail, or nil.
 func (q *inquiry) excuse(t *FailedTest, failed int) *Clue {
-	if t.Way == ByComparing || t.Way == ByMeasuring || disruptive.MatchString(t.Name) {
+	if t.Way == ByComparing || t.Way == ByMeasuring || t.Instant || disruptive.MatchString(t.Name) {
 		return nil
 	}
 	var best *Clue
@@ -168,6 +168,9 @@ func (q *inquiry) fromExcuse(explained []*FailedTest, failed int) *cause {
 	c := q.fromClue(q.excuse(t, failed), "the failed tests only pass this error on")
 	c.test, c.phase, c.at, c.confidence = t, PhaseTest, t.At, Medium
 	c.evidence = append(c.evidence, t.Evidence...)
+	if c.clue.Hint != nil {
+		c.confidence = Low
+	}
 	if t.InSuiteHook && strings.Contains(t.Name, "BeforeSuite") {
 		c.phase = PhaseUp
 	}

@@ -90,6 +90,8 @@ type collector struct {
 	firstLine, lastLine map[string]int
 	undeleted           []sample
 	progress            int
+	// cleanup is where a script first began to clean up since tests last passed, with no failure in between.
+	cleanup int
 }
 
 func newCollector(start time.Time) *collector {
@@ -294,8 +296,15 @@ func (c *collector) fact(h *scan.Hit) {
 	}
 	for _, name := range f.names {
 		c.lastLine[name] = h.Number
-		if name == "undeleted" {
+		switch name {
+		case "undeleted":
 			c.undeleted = append(c.undeleted[max(0, len(c.undeleted)-maxSamples+1):], sampleOf(h))
+		case "testsPassed":
+			c.cleanup = 0
+		case "cleanup":
+			if c.cleanup == 0 && c.lastLine["testsPassed"] > max(c.failed, c.exited) {
+				c.cleanup = h.Number
+			}
 		}
 	}
 }

@@ -89,6 +89,9 @@ func (in *inspection) cluesOf(l *scannedLog) []diagnose.Clue {
 		for _, b := range s.bursts {
 			c := in.burstClue(l, b)
 			c.Phase, c.ClearsPrevious = l.phaseAt(timeline, b.first)
+			if l.cleanup > 0 && b.first > l.cleanup && timeline.At(b.first).Line < l.cleanup && !c.Category.IsCodeFault() {
+				c.Phase = diagnose.PhaseDown
+			}
 			// What the set-up has to delete is an earlier run's.
 			c.ClearsPrevious = c.ClearsPrevious || c.Phase == diagnose.PhaseUp && c.Category == diagnose.TeardownFailed && len(c.Resources) > 0
 			if only := b.samples[0].Signature.Phases; len(only) == 0 || c.Phase == "" || slices.Contains(only, c.Phase) {
@@ -121,23 +124,9 @@ func (in *inspection) burstClue(l *scannedLog, b *burst) diagnose.Clue {
 	lines, focus := b.passage()
 	c.Evidence = in.quote.excerpt(l.source, lines, focus, matched(b.samples[0].Match))
 	if c.Kind == diagnose.Cause && (c.Generic || c.Category == diagnose.Unknown) {
-		c.Hint = in.hint(lines[min(focus, len(lines)):].String())
+		c.Hint = in.hints.ofText(lines[min(focus, len(lines)):].String())
 	}
 	return c
-}
-
-// hint returns the first category that the wording of a text suggests, or nil.
-func (in *inspection) hint(text string) *diagnose.Hint {
-	matches := in.hints.Match(text)
-	if len(matches) == 0 {
-		return nil
-	}
-	// The text's first line may say no more than its signature did.
-	s := matches[0].Signature
-	if i := slices.IndexFunc(matches, func(m signature.Match) bool { return m.Signature.Category.IsInfrastructure() }); i >= 0 && !s.Category.IsCodeFault() {
-		s = matches[i].Signature
-	}
-	return &diagnose.Hint{Source: s.ID, Category: s.Category, Summary: s.Summary}
 }
 
 // passage returns the lines that show a burst, and which of them is its first match.

@@ -31,7 +31,7 @@ func (in *inspection) failedTest(f failure) diagnose.FailedTest {
 	d := in.digest(f.message)
 	t := diagnose.FailedTest{
 		Test: in.test(f),
-		Gist: d.gist, InSuiteHook: f.inSuiteHook, From: f.from, To: f.to, At: f.at,
+		Gist: d.gist, InSuiteHook: f.inSuiteHook, Instant: f.instant, From: f.from, To: f.to, At: f.at,
 	}
 	if len(d.shown) > 0 {
 		t.Evidence = []diagnose.Evidence{in.quote.excerpt(f.source, d.shown, longest(d.shown), "")}
@@ -76,15 +76,18 @@ func (in *inspection) failedTest(f failure) diagnose.FailedTest {
 
 // addHookHint tells a suite that could not create or delete its cluster from one whose own check failed.
 func (in *inspection) addHookHint(t *diagnose.FailedTest) {
-	want := diagnose.TeardownFailed
+	want := []diagnose.Category{diagnose.TeardownFailed}
 	if strings.Contains(t.Name, "BeforeSuite") {
-		want = diagnose.ClusterSetup
+		want = []diagnose.Category{diagnose.ClusterSetup, diagnose.PoolUnavailable, diagnose.CloudCapacity, diagnose.Credentials, diagnose.DependencyFetch}
 	}
-	if hint := in.hint(t.Gist); hint != nil && hint.Category == want {
-		t.Wrapped = append(t.Wrapped, diagnose.Clue{
-			Source: hint.Source, Category: want, Generic: true, Summary: hint.Summary + ": " + t.Gist, Message: t.Gist, Evidence: t.Evidence[0],
-		})
+	hint := in.hints.ofText(t.Gist)
+	if hint == nil || hint.Generic || !slices.Contains(want, hint.Category) || hint.GivesReason() && testsOwn.MatchString(t.Gist) {
+		return
 	}
+	t.Wrapped = append(t.Wrapped, diagnose.Clue{
+		Source: hint.Source, Category: hint.Category, Generic: true, Hint: hint,
+		Summary: hint.Summary + ": " + t.Gist, Message: t.Gist, Evidence: t.Evidence[0],
+	})
 }
 
 // test returns what names a failure and says where it is.

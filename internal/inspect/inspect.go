@@ -68,14 +68,6 @@ func compile(extra []signature.Signature) (*signature.Set, error) {
 	return set, nil
 }
 
-var hintSet = sync.OnceValues(func() (*signature.Set, error) {
-	hints, err := builtin.Hints()
-	if err != nil {
-		return nil, err
-	}
-	return signature.Compile(hints)
-})
-
 func (o Options) signatureSet() (*signature.Set, error) {
 	if len(o.Signatures) == 0 {
 		return builtinSet()
@@ -87,7 +79,7 @@ func (o Options) signatureSet() (*signature.Set, error) {
 type inspection struct {
 	opts  Options
 	set   *signature.Set
-	hints *signature.Set
+	hints hinter
 	quote quoter
 	run   *artifacts.Run
 	// files are the run's files, sorted.
@@ -111,7 +103,7 @@ func newInspection(run *artifacts.Run, opts Options) (*inspection, error) {
 	if err != nil {
 		return nil, err
 	}
-	hints, err := hintSet()
+	hints, err := builtinHinter()
 	return &inspection{opts: opts, set: set, hints: hints, quote: quoter{opts.Redactor}, run: run, facts: map[string]string{}}, err
 }
 

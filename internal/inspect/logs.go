@@ -164,8 +164,8 @@ func (in *inspection) addLog(l *scannedLog) {
 		}
 	}
 	// A plain script has no steps, but what it deletes once its tests have passed is its teardown.
-	if at, passed := l.lastLine["cleanup"], l.lastLine["testsPassed"]; passed > 0 && at > passed && l.steps.Timeline().At(at).Phase != steps.Down {
-		f.Steps = append(f.Steps, diagnose.Step{Name: "the script's clean-up", Phase: diagnose.PhaseDown, First: l.position(at)})
+	if l.cleanup > 0 && l.steps.Timeline().At(l.cleanup).Phase != steps.Down {
+		f.Steps = append(f.Steps, diagnose.Step{Name: "the script's clean-up", Phase: diagnose.PhaseDown, First: l.position(l.cleanup)})
 	}
 	for _, s := range l.undeleted {
 		// What is still being retried at the teardown's end is what stayed.
@@ -222,13 +222,14 @@ func (in *inspection) addSuspects(l *scannedLog) {
 			Evidence: in.quote.excerpt(l.source, plain(e.Lines), e.Focus.Number-e.Lines[0].Number, ""),
 			Line:     line, Key: diagnose.ErrorKey(line), At: l.position(e.Focus.Number),
 		}
+		suspect.Command = in.commandHint(l.Tail, e.Focus.Number)
 		known := in.set.Match(logline.Clip(e.Focus.Text))
 		switch {
 		case slices.ContainsFunc(known, isRoutine):
 		case slices.ContainsFunc(known, isWrapper):
 			wrappers = append(wrappers, suspect)
 		default:
-			suspect.Strong, suspect.Hint = e.Score >= strongScore, in.hint(line)
+			suspect.Strong, suspect.Hint = e.Score >= strongScore, in.passageHint(e)
 			suspects = append(suspects, suspect)
 		}
 	}

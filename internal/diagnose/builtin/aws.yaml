@@ -3,7 +3,14 @@
 - id: aws-rate-limit
   category: cloud-capacity
   transient: true
-  match: ['RequestLimitExceeded', 'Throttling(?:Exception)?\W.*Rate exceeded', 'SlowDown\W.*reduce your request rate', 'TooManyRequestsException']
+  match:
+    - 'RequestLimitExceeded'
+    - 'Throttling(?:Exception)?\W.*Rate exceeded'
+    - 'SlowDown\W.*reduce your request rate'
+    - 'TooManyRequestsException'
+    - 'Rate exceeded \(Service: '
+    - 'PriorRequestNotComplete'
+    - 'failed to get rate limit token, retry quota exceeded'
   summary: AWS's API refused calls over the account's rate limit
   advice: Runs that share the account share its rate limit. If this repeats, run fewer of them at once.
   examples:
@@ -16,8 +23,11 @@
     - '(?P<code>\b\w*LimitExceeded(?:Exception)?)(?:[:)]|\\?")'
     - '(?P<code>TooMany(?:Buckets|LoadBalancers|TargetGroups|HostedZones|AccessPoints))'
     - '(?P<code>MaxSpotInstanceCountExceeded|ServiceQuotaExceededException)'
-    - 'The (?P<code>maximum number of (?:VPCs|addresses|internet gateways|VPC endpoints)) has been reached'
+    - 'The (?P<code>maximum number of [\w -]{3,40}) has been reached'
     - 'more vCPU capacity than your current (?P<code>vCPU limit)'
+    - '(?P<code>Cannot exceed quota for \w+)'
+    - '(?P<code>ServiceLimitExceeded)'
+    - 'You have (?P<code>(?:reached|exceeded) (?:your|the) (?:quota|limit|maximum) (?:for|on|of|number of) [\w -]+)'
   unless: ['RequestLimitExceeded', '[rR]ateLimitExceeded', 'BackoffLimitExceeded', '[sS]izeLimitExceeded', 'TimeLimitExceeded']
   summary: 'The AWS account has reached a limit: ${code}'
   advice: Look for leftovers that count against the limit. If there are none, the account needs a higher quota.
@@ -26,6 +36,7 @@
       - 'error creating VPC: VpcLimitExceeded: The maximum number of VPCs has been reached.'
       - 'LimitExceeded: Cannot exceed quota for RolesPerAccount: 1000 status code: 409'
       - 'An error occurred (TooManyBuckets) when calling the CreateBucket operation'
+      - 'Resource handler returned message: "The maximum number of NAT gateways has been reached."'
     noMatch: ['BackoffLimitExceeded: Job has reached the specified backoff limit', 'RequestLimitExceeded: Request limit exceeded.']
 
 - id: aws-capacity
@@ -35,10 +46,15 @@
     - 'Insufficient(?:Instance|Host|ReservedInstance|Volume)Capacity'
     - 'There is no Spot capacity available'
     - 'UnfulfillableCapacity'
+    - 'does not currently have sufficient capacity'
+    - '(?:Insufficient|MaxSpotFleetRequestCount)(?:Capacity|Exceeded)\w*[:)]'
+    - 'requested instance type \((?P<type>[\w.-]+)\) is not supported in your requested Availability Zone'
   summary: AWS had no[[ ${type}]] machines to give in the zone
   advice: If this repeats, let the job use other zones or instance types.
   examples:
-    match: ['InsufficientInstanceCapacity: We currently do not have sufficient c5.18xlarge capacity in the Availability Zone you requested']
+    match:
+      - 'InsufficientInstanceCapacity: We currently do not have sufficient c5.18xlarge capacity in the Availability Zone you requested'
+      - 'Cannot create cluster ''e2e'' because us-east-1e, the targeted availability zone, does not currently have sufficient capacity to support the cluster.'
     noMatch: ['0/3 nodes are available: 3 Insufficient cpu.']
 
 - id: aws-subnet-full
@@ -55,6 +71,10 @@
     - '\b(?P<code>AuthFailure|InvalidClientTokenId|UnrecognizedClientException|SignatureDoesNotMatch|InvalidAccessKeyId|ExpiredToken(?:Exception)?|RequestExpired|InvalidIdentityToken)(?:[:)]|\\?")'
     - 'The (?P<code>security token included in the request is (?:invalid|expired))'
     - 'AWS was (?P<code>not able to validate the provided access credentials)'
+    - '(?P<code>Signature expired): '
+    - 'The (?P<code>provided token has expired)'
+    - '(?P<code>Access Key Id you provided does not exist)'
+    - '(?P<code>No OpenIDConnect provider found)'
   summary: 'AWS refused the job''s credentials: ${code}'
   examples:
     match:
@@ -72,6 +92,11 @@
     - 'no EC2 IMDS role found'
     - '[nN]o valid credential sources'
     - 'WebIdentityErr'
+    - 'The config profile \(\S+\) could not be found'
+    - 'failed to get shared config profile'
+    - 'Partial credentials found in'
+    - 'Could not load credentials from any providers'
+    - 'Credentials could not be loaded'
   summary: The job has no AWS credentials
   examples:
     match: ['NoCredentialProviders: no valid providers in chain. Deprecated.']
@@ -85,10 +110,15 @@
     - 'UnauthorizedOperation: You are not authorized'
     - 'AccessDenied: (?:Access Denied|Not authorized)'
     - 'OptInRequired: '
+    - 'api error (?:AccessDenied|UnauthorizedOperation)'
+    - 'Not authorized to perform (?P<action>sts:\w+)'
+    - 'This account is currently blocked'
   summary: 'AWS denied the job''s role an action: ${action}'
   advice: Grant the action to the job's role, or stop the code from needing it.
   examples:
-    match: ['AccessDenied: User: arn:aws:iam::111122223333:user/ci is not authorized to perform: iam:CreateRole on resource']
+    match:
+      - 'AccessDenied: User: arn:aws:iam::111122223333:user/ci is not authorized to perform: iam:CreateRole on resource'
+      - 'operation error S3: PutObject, StatusCode: 403, api error AccessDenied: no'
     noMatch: ['User "system:anonymous" cannot get path "/"']
 
 - id: aws-pending-delete
@@ -122,7 +152,7 @@
   category: leaked-resources
   transient: true
   generic: true
-  match: ['(?P<code>BucketAlreadyOwnedByYou|BucketAlreadyExists|Duplicate(?:LoadBalancer|TargetGroup)Name|HostedZoneAlreadyExists|ConflictingDomainExists|EntityAlreadyExists|ResourceAlreadyExistsException|InvalidSubnet\.Conflict)']
+  match: ['(?P<code>BucketAlreadyOwnedByYou|BucketAlreadyExists|Duplicate(?:LoadBalancer|TargetGroup)Name|HostedZoneAlreadyExists|ConflictingDomainExists|EntityAlreadyExists|ResourceAlreadyExistsException|InvalidSubnet\.Conflict|InvalidLaunchTemplateName\.AlreadyExists|RepositoryAlreadyExists|QueueAlreadyExists|QueueDeletedRecently|HandlerErrorCode: AlreadyExists)']
   summary: 'A resource of an earlier run is still in the AWS account: ${code}'
   examples:
     match: ['BucketAlreadyOwnedByYou: Your previous request to create the named bucket succeeded']
@@ -131,7 +161,10 @@
 - id: aws-dependency-violation
   category: teardown
   transient: true
-  match: ['DependencyViolation\W.*?(?P<leaked>\b(?:vpc|subnet|sg|igw|rtb|eni)-[0-9a-f]+)']
+  match:
+    - 'DependencyViolation\W.*?(?P<leaked>\b(?:vpc|subnet|sg|igw|rtb|eni)-[0-9a-f]+)'
+    - '(?P<leaked>AWS::[\w:]+)/\S+ DELETE_FAILED'
+    - '(?P<leaked>[\w-]+) has dependencies and cannot be deleted'
   summary: AWS would not delete ${leaked}, because other resources still depend on it
   examples:
     match: ["DependencyViolation: The vpc 'vpc-0a1b2c' has dependencies and cannot be deleted."]
@@ -139,8 +172,25 @@
 
 - id: aws-spot-reclaimed
   category: environment-lost
-  match: ['Server\.SpotInstanceTermination', 'instance-terminated-no-capacity', 'EC2 Spot Instance interruption notice', 'Spot ITN received']
+  match:
+    - 'Server\.SpotInstanceTermination'
+    - 'instance-terminated-no-capacity'
+    - 'EC2 Spot Instance interruption notice'
+    - 'Spot ITN received'
+    - 'Server\.(?:SpotInstanceShutdown|ScheduledStop|InternalError)'
+    - 'taken out of service in response to an EC2'
+    - 'instance-stopped-no-capacity|instance-terminated-by-price'
   summary: AWS reclaimed one of the cluster's spot instances
   examples:
     match: ['StateReason: Server.SpotInstanceTermination: Spot instance termination']
     noMatch: ['Requesting spot instances']
+
+- id: aws-image-missing
+  category: cluster-setup
+  match: ['InvalidAMIID\.(?:NotFound|Unavailable)', 'could not find Image for \W{1,2}(?P<image>[^"\\]+)']
+  summary: The machine image[[ ${image}]] is not on AWS
+  advice: Point the job at an image that exists in its region.
+  retest: false
+  examples:
+    match: ["InvalidAMIID.NotFound: The image id '[ami-0a1b]' does not exist"]
+    noMatch: ['Resolved image "base" to "ami-0a1b"']

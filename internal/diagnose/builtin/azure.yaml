@@ -10,6 +10,9 @@
     - '(?P<quota>RoleAssignment)LimitExceeded'
     - 'ErrCode_Insufficient(?P<quota>VCPU)Quota'
     - '(?:Code[=:] ?\\?"?|CODE: |\()QuotaExceeded'
+    - '"code": ?"QuotaExceeded'
+    - 'Insufficient (?:regional )?(?P<quota>vcpu) quota'
+    - 'limit of \d+ for (?P<quota>managed cluster)'
   summary: 'The Azure subscription has used up a quota: ${quota}'
   advice: Look for leftover resource groups that hold the quota. If there are none, the subscription needs a higher quota.
   examples:
@@ -20,11 +23,17 @@
 
 - id: azure-capacity
   category: cloud-capacity
-  match: ['(?P<code>SkuNotAvailable|\w*ZonalAllocationFailed|Overconstrained\w*AllocationRequest|AKSCapacity\w+)', '(?P<code>Allocation failed)\. We do not have sufficient capacity']
+  match:
+    - '(?P<code>SkuNotAvailable|\w*ZonalAllocationFailed|Overconstrained\w*AllocationRequest|AKSCapacity\w+)'
+    - '(?P<code>Allocation failed)\. We do not have sufficient capacity'
+    - '(?:Code[=:] ?\\?"?|"code": ?"|CODE: |\()(?P<code>AllocationFailed|SubnetIsFull|InsufficientSubnetSize)'
+    - '(?P<code>Capacity Restrictions)'
   summary: 'Azure had no machines of the requested size in the region: ${code}'
   advice: If this repeats, let the job use other regions or sizes.
   examples:
-    match: ['Code="SkuNotAvailable" Message="The requested size for resource is currently not available in location"']
+    match:
+      - 'Code="SkuNotAvailable" Message="The requested size for resource is currently not available in location"'
+      - 'ERROR: (AllocationFailed) try another size'
     noMatch: ['Using SKU Standard_D2s_v3']
 
 - id: azure-rate-limit
@@ -42,6 +51,8 @@
     - '(?P<detail>AADSTS\d+)'
     - '(?P<detail>(?:Expired|Invalid)AuthenticationToken)'
     - 'Please run \Waz login\W to setup account'
+    - 'ERROR: (?P<detail>No subscriptions found)'
+    - '(?P<detail>SubscriptionNotFound|DisabledSubscription|adal: Refresh request failed)'
   summary: 'Azure refused the job''s credentials: ${detail}'
   examples:
     match: ["AADSTS7000222: The provided client secret keys for app '0000' are expired."]
@@ -58,7 +69,10 @@
 
 - id: azure-permission
   category: credentials
-  match: ['does not have authorization to perform action \W{1,2}(?P<action>[\w./]+)', '(?P<action>RequestDisallowedByPolicy|ReadOnlyDisabledSubscription)']
+  match:
+    - 'does not have authorization to perform action \W{1,2}(?P<action>[\w./]+)'
+    - '(?P<action>RequestDisallowedByPolicy|ReadOnlyDisabledSubscription)'
+    - '(?P<action>AuthorizationPermissionMismatch|LinkedAuthorizationFailed|Insufficient privileges to complete the operation)'
   summary: 'Azure denied the job''s identity an action: ${action}'
   examples:
     match: ["AuthorizationFailed: The client 'a' with object id 'b' does not have authorization to perform action 'Microsoft.Resources/subscriptions/resourcegroups/write'"]
@@ -71,7 +85,9 @@
     - 'A resource with the ID \W{1,2}[^ ]*/(?P<leftover>[\w.-]+)\W{1,2} already exists'
     - 'DNS record (?P<leftover>\S+) is already used by another public IP'
     - 'The storage account named (?P<leftover>\w+) (?:is already taken|already exists)'
-  summary: ${leftover} is still in the Azure subscription, probably left by an earlier run
+    - 'Resource group \W{0,2}(?P<leftover>[\w.-]+)\W{0,2} already exists in location'
+    - '(?:vault|Vault) with the same name already exists in deleted state'
+  summary: A resource[[ named ${leftover}]] is still in the Azure subscription, probably left by an earlier run
   examples:
     match: ["ResourceGroupBeingDeleted: The resource group 'e2e' is in deprovisioning state and cannot perform this operation."]
     noMatch: ["Resource group 'e2e' could not be found."]
@@ -79,8 +95,18 @@
 - id: azure-in-use
   category: teardown
   transient: true
-  match: ['(?P<code>ScopeLocked|InUse\w+CannotBeDeleted|ResourceGroupDeletionBlocked|PublicIPAddressCannotBeDeleted)']
+  match: ['(?P<code>ScopeLocked|InUse\w+CannotBeDeleted|ResourceGroupDeletionBlocked|PublicIPAddressCannotBeDeleted|NicInUse|NicReservedForAnotherVm|ResourceGroupDeletionTimeout)']
   summary: 'Azure would not delete a resource: ${code}'
   examples:
     match: ['Code="InUseSubnetCannotBeDeleted" Message="Subnet nodes is in use"']
     noMatch: ['Deleting resource group e2e']
+
+- id: azure-provisioning
+  category: cluster-setup
+  generic: true
+  transient: true
+  match: ['(?P<code>VMExtensionProvisioning(?:Error|Timeout)|OSProvisioning(?:TimedOut|ClientError)|PlatformImageNotFound|VMStartTimedOut|ControlPlaneAddOnsNotReady)']
+  summary: 'Azure could not provision a machine: ${code}'
+  examples:
+    match: ['Code="VMExtensionProvisioningError" Message="VM has reported a failure when processing extension"']
+    noMatch: ['provisioningState: Succeeded']

@@ -7,16 +7,20 @@
     - '(?P<file>[\w./@+-]+\.go):[\d:]+ (?P<detail>(?:undefined: |cannot use \S+ .*(?:as|type) |syntax error: |too many (?:arguments|return values|errors)|not enough (?:arguments|return values)|missing return|invalid operation: |assignment mismatch: |no required module provides|cannot find (?:package|module)|unknown field \S+ in struct|no new variables on|use of internal package|cannot (?:convert|assign to|range over) .*\)).*)'
     - '(?P<file>[\w./@+-]+\.go):\d+:\d+: (?P<detail>.*(?:(?:imported|declared) (?:and|but) not used|undefined \(type |does not implement|redeclared in this block|is not in (?:GOROOT|std)).*)'
     - '(?P<file>[\w./@+-]+\.go):\d+: (?P<detail>(?:imported and not used|\S+ declared and not used|\S+ undefined \(type ).*)'
+    - '(?P<file>[\w./@+-]+\.go):\d+:\d+: (?P<detail>.*(?:has no field or method|mismatched types|is not a type|is not used$|does not satisfy|cannot infer |invalid argument: |duplicate case |already declared|not exported by package|requires go1\.|used as value|in single-value context|no matching files found|could not import |impossible type ).*)'
   unless: ['^\s+\w+_test\.go:\d+: ']
   summary: '${file} does not compile: ${detail}'
   examples:
-    match: ['pkg/a/a.go:12:3: undefined: Foo', 'pkg/a/a.go:5:2: "os" imported and not used']
+    match:
+      - 'pkg/a/a.go:12:3: undefined: Foo'
+      - 'pkg/a/a.go:5:2: "os" imported and not used'
+      - 'pkg/a/a.go:9:6: method T.Run already declared at pkg/a/b.go:4:6'
     noMatch: ['    a_test.go:12: syntax error: want none', 'main.go:5:2: example.com/lib@v1.2.3: reading https://example.com/x.zip: 502 Bad Gateway']
 
 - id: go-lint
   category: build
   match:
-    - '(?P<file>[\w./@+-]+\.go):[\d:]+ (?P<detail>.+ \((?:errcheck|govet|staticcheck|unused|ineffassign|revive|gofmt|gofumpt|goimports|gocritic|gosec|gosimple|misspell|typecheck|stylecheck|unparam|unconvert|errorlint|forbidigo|depguard|logcheck|ginkgolinter|testifylint|nolintlint|gocyclo|goconst|golint|deadcode|modernize|prealloc|importas|kubeapilinter)\))\s*$'
+    - '(?P<file>[\w./@+-]+\.go):[\d:]+ (?P<detail>.+ \((?:errcheck|govet|staticcheck|unused|ineffassign|revive|gofmt|gofumpt|goimports|gocritic|gosec|gosimple|misspell|typecheck|stylecheck|unparam|unconvert|errorlint|forbidigo|depguard|logcheck|ginkgolinter|testifylint|nolintlint|gocyclo|goconst|golint|deadcode|modernize|prealloc|importas|kubeapilinter|bodyclose|copyloopvar|exhaustive|gocognit|godot|goheader|gomodguard|nakedret|nilerr|noctx|perfsprint|structcheck|usestdlibvars|varcheck|whitespace|wrapcheck|dupword|intrange|funlen)\))\s*$'
     - '(?P<file>[\w./@+-]+\.go):\d+:\d+: (?P<detail>.+ \((?:SA[1-9]|ST1|U10)\d+\))\s*$'
     - '(?P<file>[\w./@+-]+\.go):[\d:]+ (?P<detail>.*(?:should have comment or be unexported|passes lock by value|copies lock value|has arg \S+ of wrong type|composite literal uses unkeyed|non-constant format string|call has arguments but no formatting).*)'
   summary: 'A linter rejected ${file}: ${detail}'
@@ -68,6 +72,9 @@
     - '(?P<detail>not all generators ran successfully)'
     - 'FAILED: Build did NOT complete successfully'
     - 'make(?:\[\d+\])?: \*\*\* (?P<detail>No rule to make target \S+)'
+    - '(?P<detail>Execution failed for task \W\S*:compile\w+)'
+    - '(?P<detail>COMPILATION ERROR)'
+    - '(?P<detail>Analysis of target \S+ failed)'
   summary: 'The build failed: ${detail}'
   examples:
     match: ['error[E0425]: cannot find value `x` in this scope']
@@ -103,9 +110,13 @@
 
 - id: script-cleanup
   role: fact
-  match: ['^\++ (?P<cleanup>clean_?up|tear_?down|on_exit)', '^\++ .*(?P<cleanup>group delete|terraform destroy|delete cluster|clusters delete|destroy cluster|kube-down\.sh)']
+  match:
+    - '^\++ (?P<cleanup>clean_?up|tear_?down|on_exit)'
+    - '^\++ .*(?P<cleanup>group delete|terraform destroy|delete cluster|clusters delete|destroy cluster|kube-down\.sh)'
+    - '^\++ .*(?P<cleanup>export logs|must-gather|cluster-info dump|log-dump\.sh|cluster delete|aks delete|delete-stack)'
+    - '(?P<cleanup>Tearing down (?:the |test )*(?:cluster|environment)|deleting EKS cluster|Destroying (?:the )?(?:cluster|infrastructure)|Deleting (?:the )?resource group)'
   examples:
-    match: ['+ cleanup', '+ az group delete --name e2e --yes']
+    match: ['+ cleanup', '+ az group delete --name e2e --yes', 'Tearing down the cluster']
     noMatch: ['+ trap cleanup EXIT']
 
 - id: ginkgo-worker-lost
@@ -130,10 +141,17 @@
     - '^Tests run: .*Failures: [1-9]'
     - '^error: (?P<test>[1-9]\d* fail, \d+ pass)'
     - '^FAILURE after [\d.]+s: (?P<test>.+)'
+    - '^rspec \./(?P<test>\S+.*)'
+    - '^Tests: +(?P<test>[1-9]\d* failed)'
+    - '^\s+(?P<test>[1-9]\d* failing)$'
+    - '^\[  FAILED  \] (?P<test>\w+\.\w+)'
+    - '^(?P<test>\d+ tests? completed, [1-9]\d* failed)'
+    - '(?P<test>\d+/\d+ tests failed) \(\d+/\d+ actions\)'
+    - '^(?:FAIL|ERROR): (?P<test>test\w+ \([\w.]+\))'
   unless: ['# (?:TODO|SKIP)']
   summary: 'A test failed: ${test}'
   examples:
-    match: ['FAILED tests/test_api.py::test_list - assert 1 == 2', 'not ok 3 mounts a secret']
+    match: ['FAILED tests/test_api.py::test_list - assert 1 == 2', 'not ok 3 mounts a secret', 'FAIL: test_list (api.ListTest)']
     noMatch: ['ok 3 mounts a secret']
 
 - id: go-crash
@@ -221,7 +239,35 @@
 
 - id: suite-passed
   role: fact
-  match: ['(?P<testsPassed>SUCCESS! -- )', '(?P<testsPassed>Test Suite Passed)', '^(?P<testsPassed>PASS)\s*$', '^(?P<testsPassed>ok  \t)', '\] +(?P<testsPassed>Status: Success)', '=== \d+ (?P<testsPassed>passed)', '(?P<testsPassed>BUILD SUCCESS)']
+  match:
+    - '(?P<testsPassed>SUCCESS! -- )'
+    - '(?P<testsPassed>Test Suite Passed)'
+    - '^(?P<testsPassed>PASS)\s*$'
+    - '^(?P<testsPassed>ok  \t)'
+    - '\] +(?P<testsPassed>Status: Success)'
+    - '=== \d+ (?P<testsPassed>passed)'
+    - '(?P<testsPassed>BUILD SUCCESS)'
+    - '^(?P<testsPassed>test result: ok)\.'
+    - '^(?P<testsPassed>DONE) \d+ tests(?:, \d+ skipped)? in '
+    - '(?P<testsPassed>[aA]ll (?:\d+ )?tests passed)'
+    - 'tests?: \d+ tests? (?P<testsPassed>pass)(?:es)?\.$'
+    - '^\d+ (?P<testsPassed>pass), \d+ skip \('
+    - '^(?P<testsPassed>Status: passed)\s*$'
   examples:
-    match: ['SUCCESS! -- 12 Passed | 0 Failed | 0 Pending | 3 Skipped']
-    noMatch: ['FAIL! -- 11 Passed | 1 Failed | 0 Pending | 3 Skipped']
+    match: ['SUCCESS! -- 12 Passed | 0 Failed | 0 Pending | 3 Skipped', 'DONE 412 tests, 3 skipped in 61.2s']
+    noMatch: ['FAIL! -- 11 Passed | 1 Failed | 0 Pending | 3 Skipped', 'DONE 412 tests, 1 failure in 61.2s']
+
+- id: lint-failed
+  category: build
+  generic: true
+  match:
+    - '✖ (?P<detail>\d+ problems? \([1-9]\d* errors?)'
+    - '^Found (?P<detail>[1-9]\d* errors? in \d+ files?) \(checked'
+    - '(?P<detail>\d+ files? would be reformatted)'
+    - '(?P<detail>Code style issues found)'
+    - '(?P<detail>\d+ chart\(s\) linted, [1-9]\d* chart\(s\) failed)'
+    - '(?P<detail>Boilerplate header is wrong.*)'
+  summary: 'A linter rejected the change: ${detail}'
+  examples:
+    match: ['Error: 1 chart(s) linted, 1 chart(s) failed', '2 files would be reformatted, 40 files would be left unchanged.']
+    noMatch: ['1 chart(s) linted, 0 chart(s) failed']

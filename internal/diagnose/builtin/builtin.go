@@ -19,7 +19,11 @@ func Signatures() ([]signature.Signature, error) { return signatures() }
 
 // Hints returns signatures that are too loose to search a log for. They suggest
 // a category for a line that is already known to be the likeliest cause.
-func Hints() ([]signature.Signature, error) { return load("hints/*.yaml") }
+func Hints() ([]signature.Signature, error) { return load("hints/hints.yaml") }
+
+// Commands returns signatures for command lines. They suggest a category for a
+// failure by what the command that failed is for.
+func Commands() ([]signature.Signature, error) { return load("hints/commands.yaml") }
 
 var signatures = sync.OnceValues(func() ([]signature.Signature, error) { return load("*.yaml") })
 

@@ -22,7 +22,11 @@ func TestEverySignatureMeetsItsExamples(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, s := range slices.Concat(all(t), hints) {
+	commands, err := Commands()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, s := range slices.Concat(all(t), hints, commands) {
 		if err := s.Validate(); err != nil {
 			t.Error(err)
 		}

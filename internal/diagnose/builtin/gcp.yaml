@@ -20,10 +20,10 @@
 - id: gcp-quota-unnamed
   category: cloud-capacity
   generic: true
-  match: ['QUOTA_EXCEEDED', 'quotaExceeded']
+  match: ['QUOTA_EXCEEDED', 'quotaExceeded', 'Insufficient (?:regional|project) quota']
   summary: The project has used up a GCP quota
   examples:
-    match: ['[GCE_QUOTA_EXCEEDED]: Instance creation failed']
+    match: ['[GCE_QUOTA_EXCEEDED]: Instance creation failed', 'message: "Insufficient regional quota\']
     noMatch: ['STEP: Ensuring a pod cannot exceed its quota']
 
 - id: gcp-stockout
@@ -43,7 +43,11 @@
 - id: gcp-stockout-unnamed
   category: cloud-capacity
   generic: true
-  match: ['RESOURCE_POOL_EXHAUSTED', 'GCE_STOCKOUT', 'have enough resources available to fulfill']
+  match:
+    - 'RESOURCE_POOL_EXHAUSTED'
+    - 'GCE_STOCKOUT'
+    - 'have enough resources available to fulfill'
+    - 'Google Compute Engine does not have enough resources'
   summary: GCP had no machines of the requested type in the zone
   advice: A stockout passes, but can last for hours. If it repeats, move the job to another zone or machine type.
   examples:
@@ -61,7 +65,12 @@
 
 - id: gcp-ip-space
   category: cloud-capacity
-  match: ['IP_SPACE_EXHAUSTED', 'IP space of \S+ is exhausted', 'does not have available private IP space']
+  match:
+    - 'IP_SPACE_EXHAUSTED'
+    - 'IP space of \S+ is exhausted'
+    - 'does not have available private IP space'
+    - 'does not have enough free IP addresses'
+    - 'network \S+ does not have available'
   summary: The GCP network has no free IP addresses
   examples:
     match: ["IP space of 'projects/p/regions/us-east1/subnetworks/default' is exhausted."]
@@ -75,6 +84,9 @@
     - 'oauth2: cannot fetch token: 40[01]'
     - 'Request had invalid authentication credentials'
     - 'Your credentials are invalid\. Please run'
+    - '(?P<detail>Reauthentication (?:failed|required|is needed))'
+    - '(?P<detail>Unable to acquire impersonated credentials)'
+    - '(?P<detail>disabled_client|deleted_client|ACCESS_TOKEN_EXPIRED|ACCOUNT_STATE_INVALID)'
   summary: 'Google refused the job''s credentials: ${detail}'
   advice: The service account's key was probably rotated, disabled or deleted. Whoever owns the job's secret has to replace it.
   examples:
@@ -127,6 +139,7 @@
     - 'Request had insufficient authentication scopes'
     - 'Error while connecting \[4033'
     - 'googleapi: Error 403: .*(?:forbidden|insufficientPermissions|does not have permission)'
+    - 'does not have access to service account'
   summary: GCP denied the job's service account access
   examples:
     match: ['ERROR: (gcloud.projects.describe) PERMISSION_DENIED: The caller does not have permission']
@@ -139,6 +152,8 @@
     - 'requires billing to be enabled'
     - 'billing account for (?:the owning )?project .{0,40}is (?:disabled|not found)'
     - 'Consumer \S+ has been suspended'
+    - 'SERVICE_DISABLED|BILLING_DISABLED|CONSUMER_SUSPENDED'
+    - '[pP]roject \S+ has been (?:deleted|scheduled for deletion)'
   summary: The GCP project has billing or a needed API switched off
   examples:
     match: ['Compute Engine API has not been used in project 1234 before or it is disabled.']
@@ -149,6 +164,8 @@
   match:
     - 'The resource \W{1,2}projects/[^ ]*/(?P<kind>\w+)/(?P<leftover>[\w.-]+)\W{1,2} already exists'
     - 'Already exists: projects/[^ ]*/(?P<kind>\w+)/(?P<leftover>[\w-]+)'
+    - '(?P<kind>[bB]ucket) (?:named \W?)?(?P<leftover>[\w.-]+)\W? already exists'
+    - '(?P<kind>[sS]ervice account) (?P<leftover>[\w-]+) already exists within project'
   summary: ${kind}/${leftover} already exists in the GCP project, probably left by an earlier run
   examples:
     match:
@@ -199,7 +216,7 @@
 
 - id: gcp-image-missing
   category: cluster-setup
-  match: ['The resource \W{1,2}projects/[\w-]+/global/images/(?P<image>[\w/.-]+)\W{1,2} (?:was not found|is obsolete)']
+  match: ['The resource \W{1,2}projects/[\w-]+/global/images/(?P<image>[\w/.-]+)\W{1,2} (?:was not found|is obsolete|is deprecated and)']
   summary: The machine image ${image} is no longer on GCP
   advice: Point the job at an image that exists.
   retest: false

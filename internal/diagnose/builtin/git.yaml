@@ -13,7 +13,13 @@
 - id: git-merge-failed
   category: checkout
   generic: true
-  match: ['Automatic merge failed', 'refusing to merge unrelated histories', 'would be overwritten by (?:merge|checkout)']
+  match:
+    - 'Automatic merge failed'
+    - 'refusing to merge unrelated histories'
+    - 'would be overwritten by (?:merge|checkout)'
+    - 'error: could not apply [0-9a-f]+'
+    - 'patch does not apply'
+    - 'Not possible to fast-forward'
   summary: The change does not merge into its base branch
   advice: Rebase the branch and resolve the conflict.
   retest: false
@@ -28,6 +34,9 @@
     - 'fatal: (?P<detail>[cC]ouldn.t find remote ref [^\s\\]+|reference is not a tree|remote error: upload-pack: not our ref|Remote branch \S+ not found|unable to read tree)'
     - '(?P<detail>not something we can merge)'
     - 'error: (?P<detail>pathspec \S+ did not match any file)'
+    - 'fatal: (?P<detail>bad object \w+|[iI]nvalid (?:upstream|revision range) \S+|Fetched in submodule path \S+|No url found for submodule path \S+)'
+    - '(?P<detail>Server does not allow request for unadvertised object)'
+    - '(?P<detail>Couldn.t find any revision to build)'
   summary: 'git could not find the commit or branch to test: ${detail}'
   advice: The branch was probably force-pushed or deleted after the job was created.
   examples:
@@ -37,7 +46,13 @@
 - id: git-login-refused
   category: credentials
   transient: true
-  match: ['fatal: (?P<detail>could not read Username for|Authentication failed for) ', '(?P<detail>401 Bad credentials)', '"message": ?"(?P<detail>Bad credentials)']
+  match:
+    - 'fatal: (?P<detail>could not read Username for|Authentication failed for) '
+    - '(?P<detail>401 Bad credentials)'
+    - '"message": ?"(?P<detail>Bad credentials)'
+    - 'remote: (?P<detail>Invalid username or (?:password|token)|HTTP Basic: Access denied|Permission to \S+ denied)'
+    - '(?P<detail>Resource not accessible by (?:integration|personal access token))'
+    - '(?P<detail>Bad credentials \(HTTP 401)'
   summary: The git host refused the job's credentials, or the repository does not exist
   examples:
     match: ["fatal: could not read Username for 'https://example.com': terminal prompts disabled"]

@@ -2,7 +2,10 @@
 
 - id: kind-cluster-exists
   category: leaked-resources
-  match: ['(?:already exist for a cluster with the name|a cluster with the name) \W{1,2}(?P<leftover>[\w.-]+)', 'The container name \W+(?P<leftover>[\w.-]+)\W{1,2} is already in use']
+  match:
+    - '(?:already exist for a cluster with the name|a cluster with the name) \W{1,2}(?P<leftover>[\w.-]+)'
+    - 'The container name \W+(?P<leftover>[\w.-]+)\W{1,2} is already in use'
+    - '(?P<leftover>[\w.:]+) failed: port is already allocated'
   summary: The cluster or container ${leftover} of an earlier run is still on the machine
   examples:
     match: ['ERROR: failed to create cluster: node(s) already exist for a cluster with the name "kind"']
@@ -11,7 +14,7 @@
 - id: kind-create-failed
   category: cluster-setup
   generic: true
-  match: ['failed to create (?:kind )?cluster: (?P<detail>failed to [\w ]+|could not find a log line|command \W+docker run)']
+  match: ['failed to create (?:kind )?cluster: (?P<detail>failed to [\w ]+|could not find a log line|command \W+docker run|node \S+ did not start)']
   summary: 'kind could not create the cluster: ${detail}'
   examples:
     match: ['ERROR: failed to create cluster: failed to init node with kubeadm: command "docker exec" failed with error: exit status 1']

@@ -10,6 +10,7 @@
     - '(?P<detail>(?:master|control-plane node) \S+ is missing \S+ pod)'
     - '(?P<detail>node \S+ of role \S+ is not ready)'
     - '(?P<detail>has not updated the Kubernetes cluster.s API DNS entry)'
+    - '(?P<detail>kube-system pod \S+ is not healthy)'
   summary: 'The cluster never passed kops'' validation: ${detail}'
   examples:
     match: ['Machine i-0abc machine "i-0abc" has not yet joined cluster']
@@ -62,3 +63,14 @@
   examples:
     match: ['Your cluster e2e.example.com is ready']
     noMatch: ['Cluster is starting.  It should be ready in a few minutes.']
+
+- id: kops-spec-failed
+  category: cluster-setup
+  generic: true
+  transient: true
+  match: ['(?P<detail>error (?:building complete spec|building tasks|reading cluster configuration|reading state store|running tasks).*)']
+  unless: ['deadline exceeded executing task']
+  summary: 'kops could not create the cluster: ${detail}'
+  examples:
+    match: ['Error: error building complete spec: failed to get bucket details for "s3://example-state"']
+    noMatch: ['Building tasks for e2e.example.com']

@@ -119,10 +119,15 @@
     - '(?P<detail>(?:\S+ ){1,4}(?:is|are) out of date\W+ ?(?:[pP]lease )?(?:[rR]un|regenerate|update).*)'
     - '(?P<detail>(?:[gG]enerated|[vV]endored) \w+ (?:needs? to be updated|(?:is|are) (?:out of date|not up.to.date|stale)).*)'
     - '(?P<detail>[pP]lease run \W?\S*hack/update-[\w.-]+)'
+    - '(?P<detail>(?:go\.mod|go\.sum|go module files) (?:is|are) (?:not tidy|out of date|dirty))'
+    - '(?P<detail>[pP]lease run \W?(?:make (?:gen|manifests|update|fmt|vendor|bundle|tidy)[\w-]*|go mod (?:tidy|vendor)|go generate|gofmt))'
+    - '(?P<detail>files were modified by this hook)'
   summary: 'Generated or vendored files are out of date: ${detail}'
   advice: Run the update script that the log names, and commit what it changes.
   examples:
-    match: ['api/openapi-spec is out of date. Please run hack/update-openapi-spec.sh']
+    match:
+      - 'api/openapi-spec is out of date. Please run hack/update-openapi-spec.sh'
+      - 'The tree changed. Please run ''make generate'' and commit.'
     noMatch: ['api/openapi-spec up to date.']
 
 - id: log-bucket

@@ -8,6 +8,8 @@
     - 'unrecognized import path \W{1,2}(?P<module>[\w./~-]+).*(?:https fetch|reading https)'
     - '(?P<module>[\w./~-]+)/@v/\S+ (?:dial tcp|5\d\d )'
     - 'error downloading dep \((?P<module>[^)]+)'
+    - '^go: (?:module )?(?P<module>[\w./~-]+)(?:@\w+)?: .*(?:dial tcp|TLS handshake|connection reset|i/o timeout|: 5\d\d )'
+    - 'go: download (?P<module>go[\d.]+)\S*(?: for \S+)?: '
   summary: The Go module ${module} could not be downloaded
   examples:
     match:
@@ -35,9 +37,14 @@
     - '(?P<detail>Failed to (?:download metadata|synchronize cache) for repo \S+)'
     - '(?P<detail>No more mirrors to try|All mirrors were tried|Cannot find a valid baseurl for repo)'
     - 'ERROR: \S+ (?P<detail>temporary error \(try again later\)|network error \(check Internet)'
+    - '(?P<detail>Hash Sum mismatch|ERROR: unable to select packages|Error: Unable to find a match: .+|Error downloading packages|Curl error \(\d+\): .+)'
+    - '\bE: (?P<detail>Version \S+ for \S+ was not found|Could not get lock \S+|Release file for \S+ is (?:expired|not valid yet))'
+    - '(?P<detail>gpg: (?:keyserver receive failed|no valid OpenPGP data found))'
   summary: 'System packages could not be installed: ${detail}'
   examples:
-    match: ['E: Failed to fetch http://mirror.example.com/pool/main/j/jq.deb  503  Service Unavailable']
+    match:
+      - 'E: Failed to fetch http://mirror.example.com/pool/main/j/jq.deb  503  Service Unavailable'
+      - 'E: Version ''1.2-00'' for ''tool'' was not found'
     noMatch: ['W: Failed to fetch http://mirror.example.com/dists/stable/InRelease']
 
 - id: pip-download
@@ -48,6 +55,9 @@
     - 'pip\._vendor\.\S+ (?P<detail>HTTPS?ConnectionPool.+)'
     - 'Could not install packages due to an \w+: (?P<detail>HTTPS?ConnectionPool.+)'
     - '(?P<detail>CondaHTTPError: .+)'
+    - '(?P<detail>THESE PACKAGES DO NOT MATCH THE HASHES)'
+    - 'ERROR: (?P<detail>HTTP error \d+ while getting \S+)'
+    - 'ERROR! (?P<detail>(?:Unknown error|Error) when .*Galaxy.*)'
   summary: 'Python packages could not be installed: ${detail}'
   examples:
     match: ['ERROR: No matching distribution found for widgets==9.9']
@@ -77,6 +87,12 @@
     - 'Gem::RemoteFetcher::\w+Error'
     - 'failed to download files from GitHub release (?P<what>[\w.-]+)'
     - 'is not a valid chart repository or cannot be reached'
+    - 'Could not fetch specs from (?P<what>\S+)'
+    - 'Error: (?:failed to fetch|failed to download) \W?(?P<what>[^\s"]+)'
+    - 'Error: chart \W(?P<what>[\w-]+)\W.* not found in '
+    - '[fF]ailed to download action \W(?P<what>[^\s]+)'
+    - 'Unable to resolve action \W?(?P<what>[\w./@-]+)'
+    - 'unable to (?:fetch|download) (?P<what>checksum|hash|envtest)\b'
   summary: 'A dependency could not be downloaded: ${what}'
   examples:
     match: ['ERROR: java.io.IOException: Error downloading [https://example.com/rules.tar.gz] to /tmp/x: GET returned 503']
@@ -92,10 +108,14 @@
     - '^(?P<detail>ERROR [45]\d\d: .+)'
     - '(?P<detail>No URLs matched: gs://\S+)'
     - '(?P<detail>gzip: stdin: (?:not in gzip format|unexpected end of file))'
+    - '(?P<detail>computed checksums? did NOT match)'
+    - '(?P<detail>Unable to establish SSL connection)'
+    - '(?P<detail>tar: This does not look like a tar archive|End-of-central-directory signature not found)'
+    - 'urllib\.error\.(?P<detail>(?:HTTP|URL)Error: .+)'
   unless: ['localhost', '127\.0\.0\.1', 'stderr', 'Stderr', '\.svc\b', 'connect to (?:10|172|192)\.', 'metadata\.google']
   summary: 'A download failed: ${detail}'
   examples:
-    match: ['curl: (22) The requested URL returned error: 503']
+    match: ['curl: (22) The requested URL returned error: 503', 'sha256sum: WARNING: 1 computed checksum did NOT match']
     noMatch: ['curl: (7) Failed to connect to localhost port 8080: Connection refused']
 
 - id: file-download
@@ -105,6 +125,7 @@
     - '(?:Get|Head) \W{0,2}(?P<url>https://[^\s"\\]+(?:\.(?:tgz|gz|zip|yaml|yml|sha256)|/releases[^\s"\\]*))\W+(?:dial tcp|net/http: |read tcp|EOF|unexpected EOF|context deadline)'
     - 'unable to read URL \W{1,2}(?P<url>https://[^\s"\\]+)'
     - '(?i:(?:failed|unable) to download|error downloading) .*?(?P<url>https://[^\s"\\]+)'
+    - '(?P<url>https://[^\s"\\]+) returned [45]\d\d\b'
   unless: ['localhost', '127\.0\.0\.1', '\.svc\b', '/@v/']
   summary: ${url} could not be downloaded
   examples:

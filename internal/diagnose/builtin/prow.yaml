@@ -21,6 +21,10 @@
     - 'Timeout has been exceeded'
     - '^Build timed out'
     - 'Terminate \d+ on timeout'
+    - 'Cancelling nested steps due to timeout'
+    - 'ran longer than the maximum time of (?P<limit>\d+ minutes)'
+    - 'failed to finish within \W?(?P<limit>[\dhms]+)'
+    - 'timeout: sending signal \w+ to command'
   summary: CI system's time limit
   examples:
     match: ['Build timed out (after 90 minutes). Marking the build as aborted.']
@@ -29,7 +33,15 @@
 - id: prow-interrupted
   category: ci-pod
   generic: true
-  match: ['Entrypoint received interrupt: ', 'The runner has received a shutdown signal', 'lost communication with the server', 'Agent went offline during the build']
+  match:
+    - 'Entrypoint received interrupt: '
+    - 'The runner has received a shutdown signal'
+    - 'lost communication with the server'
+    - 'Agent went offline during the build'
+    - 'hudson\.remoting\.(?:ChannelClosedException|RequestAbortedException)'
+    - 'AgentOfflineException'
+    - 'Job failed \(system failure\)'
+    - 'We stopped hearing from agent'
   summary: The job's pod was told to stop before the job had finished
   advice: The job was aborted, or its pod was evicted or deleted. Nothing here says that the code is at fault.
   examples:
@@ -74,16 +86,26 @@
     - 'line \d+: +\d+ Killed +(?P<process>\S+)'
     - 'make(?:\[\d+\])?: \*\*\* \[(?:\S+:\d+: )?(?P<process>[^\]]+)\] (?:Killed|Error 137)'
     - 'fork/exec (?P<process>\S+): cannot allocate memory'
+    - '(?P<process>JavaScript) heap out of memory'
+    - '(?P<process>\S+): (?:fork: )?(?:retry: Resource temporarily unavailable|Cannot allocate memory)$'
+    - 'runtime: failed to create new OS thread'
+    - '(?P<process>ld) terminated with signal 9'
+    - '^signal: killed\s*$'
+    - '(?:EXIT_VALUE=|wrapped process failed: exit status |Process completed with exit code )137'
   summary: 'A process of the job was killed, probably for want of memory: ${process}'
   advice: Compare the job's memory limit with what it uses. A change that needs much more memory can cause this too.
   examples:
-    match: ['example.com/big: /usr/local/go/pkg/tool/linux_amd64/compile: signal: killed']
+    match: ['example.com/big: /usr/local/go/pkg/tool/linux_amd64/compile: signal: killed', '+ EXIT_VALUE=137']
     noMatch: ['Killing: Stopping container web']
 
 - id: docker-unavailable
   category: ci-pod
   transient: true
-  match: ['Cannot connect to the Docker daemon']
+  match:
+    - 'Cannot connect to the Docker daemon'
+    - 'Reached maximum attempts, not waiting any longer'
+    - 'failed to start daemon: '
+    - 'failed to connect to the docker API'
   summary: The Docker daemon in the job's pod is not running
   examples:
     match: ['Cannot connect to the Docker daemon at unix:///var/run/docker.sock. Is the docker daemon running?']
@@ -100,7 +122,17 @@
 - id: clonerefs-failed
   category: checkout
   generic: true
-  match: ['Failed to clone refs', '^# FAILED!?\s*$', '\d+ clone records failed', 'Error (?:fetching|cloning) remote repo', 'The process \S*git\W failed with exit code']
+  match:
+    - 'Failed to clone refs'
+    - '^# FAILED!?\s*$'
+    - '\d+ clone records failed'
+    - 'Error (?:fetching|cloning) remote repo'
+    - 'The process \S*git\W failed with exit code'
+    - 'fatal: clone of \S+ into submodule path'
+    - 'smudge filter lfs failed'
+    - 'Maximum checkout retry attempts reached'
+    - 'index\.lock\W: File exists'
+    - 'error: cannot lock ref '
   summary: The repository could not be checked out
   examples:
     match: ['{"component":"clonerefs","level":"fatal","msg":"Failed to clone refs"}']
@@ -134,6 +166,15 @@
     - '(?P<jobPassed>Finished: SUCCESS)'
     - '(?P<jobPassed>Your build exited with 0)'
     - '(?P<jobPassed>Reporting job state) \W{1,2}succeeded'
+    - '^(?P<jobPassed>Job succeeded)\s*$'
   examples:
     match: ['+ EXIT_VALUE=0', "Reporting job state 'succeeded'"]
     noMatch: ['+ EXIT_VALUE=1']
+
+- id: command-timeout
+  role: timeout
+  match: ['(?:EXIT_VALUE=|wrapped process failed: exit status |Process completed with exit code |\] Error )124\b']
+  summary: script's own time limit
+  examples:
+    match: ['make: *** [Makefile:12: e2e] Error 124']
+    noMatch: ['command terminated with exit code 124']

@@ -2,7 +2,7 @@
 
 - id: registry-rate-limit
   category: dependency-fetch
-  match: ['toomanyrequests: ', 'reached your (?:unauthenticated )?pull rate limit']
+  match: ['toomanyrequests: ', 'reached your (?:unauthenticated )?pull rate limit', 'TOOMANYREQUESTS: ', '/v2/\S+ 429 Too Many Requests']
   summary: An image pull ran into the registry's rate limit
   advice: If this repeats, pull the image from a mirror or sign in to the registry.
   examples:
@@ -18,6 +18,9 @@
     - 'pull access denied for (?P<image>[^\s,]+)'
     - 'no matching manifest for (?P<image>\S+)'
     - 'MANIFEST_UNKNOWN: '
+    - 'Error response from daemon: manifest unknown'
+    - 'NAME_UNKNOWN: '
+    - 'no match for platform in manifest'
   summary: The image[[ ${image}]] is not in its registry
   advice: Check the image's name and tag, above all if this change sets them.
   retest: false
@@ -36,9 +39,19 @@
     - 'Error response from daemon: (?:Get |Head |received unexpected HTTP status)'
     - 'error pinging (?:docker|container) registry'
     - 'failed to (?:fetch anonymous token|copy: httpRead)'
+    - '(?:reading|fetching) blob[ :].*(?:unexpected HTTP status|invalid status code|unexpected EOF|connection reset)'
+    - 'invalid status code from registry'
+    - 'failed to resolve reference \W{0,2}(?P<image>[^\s"\\]+)'
+    - '(?:[uU]nable to|[cC]ould not) pull (?:the )?image \W{0,2}(?P<image>[^\s"\\]+)'
+    - 'pulling image failed: '
+    - 'failed to do request: (?:Head|Get) '
+    - '\[ERROR ImagePull\]'
+    - 'GET https://\S+/v2/\S* (?:unexpected status code|UNAVAILABLE)'
   summary: The image[[ ${image}]] could not be pulled
   examples:
-    match: ['Failed: Failed to pull image "registry.example.com/app:v2": rpc error: code = Unknown desc = unexpected status 503']
+    match:
+      - 'Failed: Failed to pull image "registry.example.com/app:v2": rpc error: code = Unknown desc = unexpected status 503'
+      - 'Error: reading blob sha256:0a1b: fetching blob: received unexpected HTTP status: 502 Bad Gateway'
     noMatch: ['Pulled: Successfully pulled image "registry.example.com/app:v2" in 1.8s']
 
 - id: image-pull-backoff
@@ -58,9 +71,16 @@
     - '(?P<detail>no basic auth credentials)'
     - '(?P<detail>denied: (?:Your authorization token has expired|Unauthenticated request|Token exchange failed))'
     - '(?P<detail>invalid username/password)'
+    - '(?P<detail>denied: (?:requested access to the resource is denied|permission_denied|installation not allowed))'
+    - '(?P<detail>UNAUTHORIZED: \w.*)'
+    - '(?P<detail>unauthorized: (?:authentication failed|personal access token|Invalid credentials|unauthorized to access))'
+    - '(?P<detail>Cannot perform an interactive login)'
+    - '(?P<detail>login attempt to \S+ failed with status: 40[13])'
+    - '(?P<detail>error getting credentials - err)'
+  unless: ['pull access denied']
   summary: 'A registry refused the job''s credentials: ${detail}'
   examples:
-    match: ['unauthorized: authentication required']
+    match: ['unauthorized: authentication required', 'denied: requested access to the resource is denied']
     noMatch: ['Login Succeeded']
 
 - id: image-build

@@ -11,7 +11,7 @@
 
 - id: terraform-provider
   category: dependency-fetch
-  match: ['Error: (?P<detail>Failed to (?:install provider|query available provider packages|download module))']
+  match: ['Error: (?P<detail>Failed to (?:install provider|query available provider packages|download module|install provider from shared cache|retrieve available versions))']
   summary: 'Terraform could not fetch what it needs: ${detail}'
   examples:
     match: ['Error: Failed to install provider']
@@ -37,8 +37,14 @@
 - id: cloudformation-failed
   category: cluster-setup
   generic: true
-  match: ['(?P<resource>AWS::[\w:]+)/\S+ CREATE_FAILED', 'cluster\(s\) haven.t been created properly']
+  match:
+    - '(?P<resource>AWS::[\w:]+)/\S+ CREATE_FAILED'
+    - 'cluster\(s\) haven.t been created properly'
+    - 'waiting for at least \d+ nodes to join the cluster'
+    - '(?P<resource>NodeCreationFailure)'
   summary: 'CloudFormation could not create the cluster: ${resource}'
   examples:
-    match: ['AWS::EKS::Cluster/ControlPlane: CREATE_FAILED']
+    match:
+      - 'AWS::EKS::Cluster/ControlPlane: CREATE_FAILED'
+      - 'Error: timed out (after 25m0s) waiting for at least 3 nodes to join the cluster and become ready in "ng-1"'
     noMatch: ['AWS::EKS::Cluster/ControlPlane: CREATE_COMPLETE']

@@ -75,7 +75,7 @@ func (g *Log) readSuite(l logline.Line) {
 		g.current.Planned = number(m[1])
 	} else if m := ran.FindStringSubmatch(l.Text); m != nil {
 		g.current.Ran, g.current.Total = number(m[1]), number(m[2])
-	} else if m := result.FindStringSubmatch(l.Text); m != nil {
+	} else if m := result.FindStringSubmatch(l.Text); m != nil && !strings.Contains(l.Text, " tasks Passed") { // kinder sums up its tasks in Ginkgo's form.
 		s := &g.current
 		s.Result = logline.Line{Number: l.Number, Text: logline.Clip(l.Text)}
 		s.Succeeded, s.Reason = m[1] == "SUCCESS", logline.Clip(m[2])
