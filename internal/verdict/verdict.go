@@ -186,6 +186,8 @@ func (j judge) decideInfrastructure() (diagnose.Verdict, diagnose.Ground) {
 	switch {
 	case j.collision != nil:
 		return diagnose.Infrastructure, collisionGround(j.d, j.collision)
+	case j.d.Confidence == diagnose.Low && (j.leak == nil || j.leak.From == nil):
+		return diagnose.Undecided, ground("Only the wording of the error suggests infrastructure.")
 	case j.d.Category == diagnose.LeakedResources:
 		return diagnose.Infrastructure, leakGround(j.d, j.leak)
 	case j.touch.reach == sameFile:
@@ -213,9 +215,9 @@ func (j judge) withinReach() bool {
 		return true
 	case diagnose.CIPod, diagnose.DependencyFetch:
 		// One that would happen again is no accident of the moment.
-		return !j.d.RetestCanHelp || j.d.Confidence == diagnose.Low
+		return !j.d.RetestCanHelp
 	default:
-		return j.d.Confidence == diagnose.Low
+		return false
 	}
 }
 

@@ -241,6 +241,10 @@ func TestDecide(t *testing.T) {
 			edits{alone, category(diagnose.EnvironmentLost, true), files("pkg/a_test.go", "OWNERS")},
 			diagnose.Infrastructure, "only unit tests and docs", true,
 		},
+		"a guess at leftovers": {
+			edits{alone, category(diagnose.LeakedResources, false), func(f *Facts) { f.Diagnosis.Confidence = diagnose.Low }},
+			diagnose.Undecided, "Only the wording", false,
+		},
 		"a green run": {edits{category(diagnose.Passed, false)}, "", "", false},
 	} {
 		t.Run(name, func(t *testing.T) {
