@@ -1,7 +1,6 @@
 package handlers
 
 import (
-	"errors"
 	"strings"
 	"time"
 
@@ -28,15 +27,7 @@ func (r *Router) ownCommands(origin command.Origin, body string) error {
 	if r.ignores(origin, body) {
 		return nil
 	}
-	found := command.Parse(origin, body)
-	var errs []error
-	for _, c := range found.Pool {
-		errs = append(errs, r.To.Pool(c))
-	}
-	for _, c := range found.Diagnose {
-		errs = append(errs, r.To.Diagnose(c))
-	}
-	return errors.Join(errs...)
+	return command.Parse(origin, body).Send(r.To.Pool, r.To.Diagnose)
 }
 
 // prowCommands passes on a text that Prow's trigger plugin would read.

@@ -3,6 +3,7 @@
 package command
 
 import (
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -60,6 +61,17 @@ type Diagnose struct {
 type Commands struct {
 	Pool     []Pool
 	Diagnose []Diagnose
+}
+
+// Send hands each command to the function of its kind, and joins their errors.
+func (c Commands) Send(pool func(Pool) error, diagnose func(Diagnose) error) (err error) {
+	for _, cmd := range c.Pool {
+		err = errors.Join(err, pool(cmd))
+	}
+	for _, cmd := range c.Diagnose {
+		err = errors.Join(err, diagnose(cmd))
+	}
+	return err
 }
 
 const (

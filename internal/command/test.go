@@ -1,5 +1,7 @@
 package command
 
+import "fmt"
+
 // Test is a text that may ask Prow for jobs, with /test, /retest or their kin.
 // Prow reads a new comment, review, review comment or pull request.
 type Test struct {
@@ -8,3 +10,6 @@ type Test struct {
 	Source string
 	Body   string
 }
+
+// String keeps the text out of logs.
+func (t Test) String() string { return fmt.Sprintf("%s %d on %s", t.Source, t.CommentID, t.Thread) }

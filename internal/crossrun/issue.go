@@ -14,11 +14,16 @@ import (
 // maxEarlier bounds the runs that are read to answer one question on an issue.
 const maxEarlier = 5
 
+// Opener opens the run that a link leads to. *artifacts.Opener is one.
+type Opener interface {
+	Open(ctx context.Context, link string) (*artifacts.Run, error)
+}
+
 // CompareWithIssue tells whether d shows the failure that an issue is about.
 // texts are the issue's title and body, as one, and then its comments. The runs
 // that they link to are read through opener; any that is gone, or that the
 // audience may not see, is passed over in silence.
-func (x *Diagnoser) CompareWithIssue(ctx context.Context, d *diagnose.Diagnosis, opener *artifacts.Opener, texts []string, req Request) error {
+func (x *Diagnoser) CompareWithIssue(ctx context.Context, d *diagnose.Diagnosis, opener Opener, texts []string, req Request) error {
 	// The reader is on the issue already.
 	d.NewIssueURL = ""
 	if !d.Failed() || len(texts) == 0 {
@@ -57,7 +62,7 @@ func (x *Diagnoser) CompareWithIssue(ctx context.Context, d *diagnose.Diagnosis,
 	return nil
 }
 
-func (x *Diagnoser) read(ctx context.Context, opener *artifacts.Opener, link string, req Request) (*diagnose.Diagnosis, error) {
+func (x *Diagnoser) read(ctx context.Context, opener Opener, link string, req Request) (*diagnose.Diagnosis, error) {
 	run, err := opener.Open(ctx, link)
 	if err != nil {
 		return nil, err

@@ -72,6 +72,10 @@ func (r record) sameSection(other record) bool { return r.Topic == other.Topic &
 
 func (r record) sameRun(other record) bool { return r.sameSection(other) && r.Run == other.Run }
 
+func (r record) sameState(other record) bool {
+	return r.sameRun(other) && r.Closed == other.Closed && r.Digest == other.Digest
+}
+
 func (r record) isNotice() bool { return r.Topic != Result && r.Topic != Config }
 
 // compareAge orders the runs of one section, oldest first. Notices can tie.
@@ -107,7 +111,7 @@ func (b book) with(records ...record) book {
 		switch i := slices.IndexFunc(all, r.sameRun); {
 		case i < 0:
 			all = append(all, r)
-		case r.Cut <= all[i].Cut || r.Closed != all[i].Closed || r.Digest != all[i].Digest:
+		case r.Cut <= all[i].Cut || !r.sameState(all[i]):
 			// A shortened copy never replaces the full text.
 			all[i] = r
 		}
@@ -126,15 +130,21 @@ func (b book) with(records ...record) book {
 	return kept
 }
 
+// without drops the records that other holds in the same state. Only an edit by
+// hand can have made their texts differ, and what that has removed must stay out.
+func (b book) without(other book) book {
+	return slices.DeleteFunc(slices.Clone(b), func(r record) bool {
+		return slices.ContainsFunc(other, func(o record) bool { return o.sameState(r) && o.Cut == r.Cut })
+	})
+}
+
 // apply adds a caller's entries.
 func (b book) apply(entries []Entry) book {
 	var records []record
 	for _, e := range entries {
 		r := newRecord(e)
 		shown := slices.ContainsFunc(b, func(old record) bool { return old.sameSection(r) && !old.Closed })
-		unchanged := e.Digest != "" && slices.ContainsFunc(b, func(old record) bool {
-			return old.sameRun(r) && old.Digest == r.Digest && old.Closed == r.Closed
-		})
+		unchanged := e.Digest != "" && slices.ContainsFunc(b, r.sameState)
 		if !unchanged && (shown || !e.FollowUp) {
 			records = append(records, r)
 		}

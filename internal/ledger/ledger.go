@@ -70,15 +70,15 @@ func (l *Ledger) Restore(ctx context.Context, t ident.Thread, deleted string) er
 	return err
 }
 
-// Reported returns, by job, the latest build whose result is known on t.
-// Diagnosing that build or an earlier one again would tell nothing new. Like
-// every update, it first finishes what an interrupted one has left undone.
-func (l *Ledger) Reported(ctx context.Context, t ident.Thread) (map[string]ident.BuildID, error) {
+// Reported returns, by job, the latest Result that is known on t. Diagnosing
+// that run or an earlier one again would tell nothing new. Like every update,
+// it first finishes what an interrupted one has left undone.
+func (l *Ledger) Reported(ctx context.Context, t ident.Thread) (map[string]Entry, error) {
 	known, err := l.update(ctx, t, nil, nil)
-	latest := map[string]ident.BuildID{}
+	latest := map[string]Entry{}
 	for _, r := range known { // The runs of a job come oldest first.
 		if r.Topic == Result {
-			latest[r.Job] = ident.BuildID(r.Run)
+			latest[r.Job] = r.Entry
 		}
 	}
 	return latest, err
@@ -95,7 +95,7 @@ func (l *Ledger) update(ctx context.Context, t ident.Thread, restored book, entr
 		return nil, err
 	}
 	known, _ := l.books.Get(key(t))
-	want := restored.with(known...).with(live.book...).apply(entries)
+	want := restored.with(known.without(restored)...).with(live.book...).apply(entries)
 	return want, l.publish(ctx, t, live, want)
 }
 

@@ -286,6 +286,13 @@ func TestWhatAMaintainerEditsOutStaysOut(t *testing.T) {
 	}
 	w.put(other)
 	w.shows(Entry{Body: "Removed."}, other)
+
+	old := w.comment()
+	w.fake.DeleteComment(w.pr, old.ID)
+	if err := w.Restore(t.Context(), w.pr, strings.Replace(old.Body, other.Body, "Removed too.", 1)); err != nil {
+		t.Fatal(err)
+	}
+	w.shows(Entry{Body: "Removed."}, Entry{Body: "Removed too."})
 }
 
 func TestAFloodOfCommandsLeavesWritesForOthers(t *testing.T) {
@@ -304,12 +311,12 @@ func TestAFloodOfCommandsLeavesWritesForOthers(t *testing.T) {
 	w.expect(w.put(failed("scale", 1, "sha-a")), created)
 }
 
-func TestReportedGivesEachJobsLatestBuild(t *testing.T) {
+func TestReportedGivesEachJobsLatestResult(t *testing.T) {
 	w := newWorld(t)
 	w.put(failed("scale", 9, "sha-a"), passed("scale", 10), failed("e2e", 3, "sha-a"), notice(Queue, "other", 4))
 	w.restart()
 	got, err := w.Reported(t.Context(), w.pr)
-	if diff := cmp.Diff(map[string]ident.BuildID{"scale": "10", "e2e": "3"}, got); err != nil || diff != "" {
+	if diff := cmp.Diff(map[string]Entry{"scale": passed("scale", 10), "e2e": failed("e2e", 3, "sha-a")}, got); err != nil || diff != "" {
 		t.Errorf("error %v, -want +got:\n%s", err, diff)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	prowconfig "sigs.k8s.io/prow/pkg/config"
 
@@ -78,6 +79,7 @@ func (w *wiring) wireAdmission() {
 	gate := admission.New(admission.Options{
 		Config: w.Config, Settings: w.source.Settings, Cluster: w.cluster, GitHub: w.GitHub, Ledger: w.ledger,
 		Resync: w.Resync, Now: w.Now, Log: w.Log, Metrics: w.Metrics,
+		CrierLag: min(time.Second, w.Resync),
 	})
 	creator := trigger.New(trigger.Options{
 		Config: w.Config, Prow: func() *prowconfig.Config { return w.Prow().Config },
@@ -104,6 +106,7 @@ func (w *wiring) wireContention() {
 	})
 	w.runners = append(w.runners, warner.Run)
 	w.to.Test, w.to.Pool = warner.Test, warner.Command
+	w.statuses = append(w.statuses, warner.StatusChanged)
 	w.to.PullRequestChanged = func(ident.Thread) error { return nil }
 }
 
@@ -113,7 +116,7 @@ func (w *wiring) wireDiagnosis() {
 	})
 	reporter := results.New(results.Options{
 		Config: w.Config, Settings: w.source.Repo, GitHub: w.GitHub, Ledger: w.ledger, Diagnoser: diagnoser,
-		Opener: w.opener, Prow: w.source.Settings, Remark: w.remark, SeesProwJobs: w.cluster != nil,
+		Opener: w.opener, Prow: w.source.Settings, Remark: w.remark, Pool: w.to.Pool, SeesProwJobs: w.cluster != nil,
 		Resync: w.Resync, Now: w.Now, Log: w.Log, Metrics: w.Metrics,
 	})
 	w.to.Diagnose, w.to.CommentDeleted = reporter.Diagnose, reporter.CommentDeleted

@@ -25,6 +25,9 @@ import (
 	"github.com/scalewarden/scalewarden/internal/work"
 )
 
+// attempts outlasts an outage of about an hour.
+const attempts = 20
+
 // GitHub is the part of *github.Client that the controller reads.
 type GitHub interface {
 	presubmit.GitHub
@@ -49,19 +52,24 @@ type Controller struct {
 	opts     Options
 	queue    *work.Queue[command.Test]
 	commands *work.Queue[command.Pool]
+	endings  *work.Queue[ending]
 }
 
 // New returns a Controller that works once Run is called.
 func New(opts Options) *Controller {
 	c := &Controller{opts: opts}
 	c.queue = work.New(work.Options[command.Test]{
-		Name: "contention", Do: c.warn, Workers: 2, Limit: 1000, Attempts: 10,
+		Name: "contention", Do: c.warn, Workers: 2, Limit: 1000, Attempts: attempts, Permanent: github.Permanent,
 		Owner: func(t command.Test) string { return t.User }, OwnerLimit: 50,
 		Log: opts.Log, Metrics: opts.Metrics,
 	})
 	c.commands = work.New(work.Options[command.Pool]{
-		Name: "pool-commands", Do: c.answer, Limit: 1000, Attempts: 10,
+		Name: "pool-commands", Do: c.answer, Limit: 1000, Attempts: attempts, Permanent: github.Permanent,
 		Owner: func(cmd command.Pool) string { return cmd.User }, OwnerLimit: 50,
+		Log: opts.Log, Metrics: opts.Metrics,
+	})
+	c.endings = work.New(work.Options[ending]{
+		Name: "contention-endings", Do: c.withdraw, Attempts: attempts, Permanent: github.Permanent,
 		Log: opts.Log, Metrics: opts.Metrics,
 	})
 	return c
@@ -83,6 +91,7 @@ func (c *Controller) Run(ctx context.Context) error {
 	var queues sync.WaitGroup
 	queues.Go(func() { c.queue.Run(ctx) })
 	queues.Go(func() { c.commands.Run(ctx) })
+	queues.Go(func() { c.endings.Run(ctx) })
 	queues.Wait()
 	return nil
 }
@@ -93,7 +102,7 @@ func (c *Controller) warn(ctx context.Context, t command.Test) error {
 	if err != nil {
 		c.opts.Log.Error(err, "Judging the pools without Deck's job list")
 	}
-	known := poolJobs(cfg, jobs, t)
+	known := poolJobs(cfg, jobs, t.Thread.Repo, namedIn(t.Body)...)
 	if !presubmit.MayAskFor(t.Body, known.jobs) {
 		return nil
 	}

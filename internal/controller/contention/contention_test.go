@@ -12,6 +12,7 @@ import (
 
 	"github.com/scalewarden/scalewarden/config"
 	"github.com/scalewarden/scalewarden/internal/command"
+	"github.com/scalewarden/scalewarden/internal/github"
 	"github.com/scalewarden/scalewarden/internal/ident"
 	"github.com/scalewarden/scalewarden/internal/ledger"
 	"github.com/scalewarden/scalewarden/internal/prow"
@@ -19,6 +20,8 @@ import (
 	"github.com/scalewarden/scalewarden/test/fakegithub"
 	"github.com/scalewarden/scalewarden/test/golden"
 )
+
+const runsOfPR = "https://prow.example.com/view/gs/logs/pr-logs/pull/example_project/7/"
 
 var (
 	repo    = ident.Repo{Org: "example", Name: "project"}
@@ -91,8 +94,22 @@ func (s *scene) say(t *testing.T, body string) string {
 			t.Fatal(err)
 		}
 	}
+	return s.shown(t)
+}
+
+// end delivers the last status of a run, and returns what the bot shows afterwards.
+func (s *scene) end(t *testing.T, job, link string, at time.Time) string {
+	t.Helper()
+	if err := s.StatusChanged(repo, "abc", github.Status{Context: job, State: github.Failure, URL: link, Updated: at}); err != nil {
+		t.Fatal(err)
+	}
+	return s.shown(t)
+}
+
+func (s *scene) shown(t *testing.T) string {
 	s.queue.Flush(t.Context())
 	s.commands.Flush(t.Context())
+	s.endings.Flush(t.Context())
 	var shown []string
 	for _, comment := range s.github.CommentsBy(s.pr, fakegithub.TokenLogin) {
 		for line := range strings.Lines(comment.Body) {
@@ -133,9 +150,33 @@ func TestBoskosAloneIsGroundsAndAFreePoolEndsTheWarning(t *testing.T) {
 	}
 }
 
+func TestAWarningEndsWithItsRun(t *testing.T) {
+	for name, link := range map[string]string{"started": runsOfPR + "pull-scale/1", "never started": ""} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t)
+			s.boskos = `"current":{"dirty":2}`
+			s.start(s.pr)
+			s.say(t, "/test pull-scale")
+			if s.end(t, "pull-scale", link, s.now.Add(-time.Second)) == "" {
+				t.Error("the end of an earlier run took the warning away")
+			}
+			if got := s.end(t, "pull-scale", link, s.now.Add(time.Second)); got != "" {
+				t.Errorf("the warning outlived its run:\n%s", got)
+			}
+			if got := s.say(t, "/test pull-scale"); got != "" {
+				t.Errorf("a request that was delivered after its run had ended got:\n%s", got)
+			}
+			if s.now = s.now.Add(time.Second); s.say(t, "/test pull-scale") == "" {
+				t.Error("a request in the second of the last run's end got no warning")
+			}
+		})
+	}
+}
+
 func TestOtherJobsCostNoCall(t *testing.T) {
 	s := newScene(t)
 	s.start(ident.Thread{Repo: repo, Number: 1})
+	s.end(t, "pull-unit", runsOfPR+"pull-unit/1", s.now)
 	if s.say(t, "/test pull-unit"); len(s.github.Calls()) != 0 {
 		t.Errorf("got the calls %v", s.github.Calls())
 	}

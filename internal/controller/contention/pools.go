@@ -10,7 +10,6 @@ import (
 
 	"github.com/scalewarden/scalewarden/config"
 	"github.com/scalewarden/scalewarden/internal/boskos"
-	"github.com/scalewarden/scalewarden/internal/command"
 	"github.com/scalewarden/scalewarden/internal/ident"
 	"github.com/scalewarden/scalewarden/internal/pool"
 	"github.com/scalewarden/scalewarden/internal/presubmit"
@@ -32,9 +31,18 @@ var (
 	jobName  = regexp.MustCompile(`\w[\w.-]*`)
 )
 
+// namedIn returns the words after each /test in body.
+func namedIn(body string) []string {
+	var named strings.Builder
+	for _, line := range testLine.FindAllStringSubmatch(body, maxNames) {
+		named.WriteString(line[1] + " ")
+	}
+	return jobName.FindAllString(named.String(), maxNames)
+}
+
 // poolJobs finds a repository's pool jobs among those that Deck shows, and among
-// the names in the request that a pool's patterns match.
-func poolJobs(cfg *config.Operator, jobs []*prow.Job, t command.Test) candidates {
+// the names that a pool's patterns match.
+func poolJobs(cfg *config.Operator, jobs []*prow.Job, repo ident.Repo, names ...string) candidates {
 	found := candidates{pools: map[string]config.Pool{}}
 	add := func(member prow.Member, statusContext string) {
 		if _, seen := found.pools[member.Job]; seen {
@@ -50,15 +58,11 @@ func poolJobs(cfg *config.Operator, jobs []*prow.Job, t command.Test) candidates
 		}
 	}
 	for _, j := range jobs {
-		if !j.Thread().IsZero() && j.Repo().Is(t.Thread.Repo) {
+		if !j.Thread().IsZero() && j.Repo().Is(repo) {
 			add(j.Member(), j.Spec.Context)
 		}
 	}
-	var named strings.Builder
-	for _, line := range testLine.FindAllStringSubmatch(t.Body, maxNames) {
-		named.WriteString(line[1] + " ")
-	}
-	for _, name := range jobName.FindAllString(named.String(), maxNames) {
+	for _, name := range names {
 		add(prow.Member{Job: name}, name)
 	}
 	return found

@@ -13,7 +13,6 @@ import (
 	"github.com/scalewarden/scalewarden/internal/command"
 	"github.com/scalewarden/scalewarden/internal/github"
 	"github.com/scalewarden/scalewarden/internal/ident"
-	"github.com/scalewarden/scalewarden/internal/work"
 )
 
 const (
@@ -181,16 +180,13 @@ func (c *Controller) sweepCommands(ctx context.Context, repo ident.Repo) error {
 		return err
 	}
 	for _, comment := range comments {
-		if github.SameUser(comment.Author, bot) {
+		// An edit is no command, and may be the work of anyone with write access.
+		if github.SameUser(comment.Author, bot) || comment.Updated.After(comment.Created) {
 			continue
 		}
 		origin := command.Origin{Thread: comment.Thread, IsPR: comment.OnPR, CommentID: comment.ID, User: comment.Author, At: comment.Created}
-		for _, cmd := range command.Parse(origin, comment.Body).Diagnose {
-			// One user's flood is refused here as it is at the webhook.
-			if err := c.commands.Add(cmd); err != nil && !errors.Is(err, work.ErrFull) {
-				return err
-			}
-		}
+		// One user's flood is refused here as it is at the webhook, and counted.
+		_ = command.Parse(origin, comment.Body).Send(c.opts.Pool, c.commands.Add)
 	}
 	c.swept.mu.Lock()
 	defer c.swept.mu.Unlock()

@@ -2,9 +2,11 @@ package results
 
 import (
 	"context"
+	"slices"
 	"testing"
 	"time"
 
+	"github.com/scalewarden/scalewarden/internal/command"
 	"github.com/scalewarden/scalewarden/internal/github"
 	"github.com/scalewarden/scalewarden/internal/ident"
 	"github.com/scalewarden/scalewarden/test/fakegithub"
@@ -89,6 +91,21 @@ func TestAMissedCommandIsAnsweredOnce(t *testing.T) {
 	w.expectComment(say("nothingFailed", nil))
 }
 
+func TestAMissedPoolCommandIsPassedOnAsItsEventWouldHave(t *testing.T) {
+	w := newWorld(t)
+	var got []command.Pool
+	w.c.opts.Pool = func(cmd command.Pool) error {
+		got = append(got, cmd)
+		return nil
+	}
+	comment := w.fake.Comment(w.pr, "author-a", "/pool cancel")
+	w.sweep()
+	origin := command.Origin{Thread: w.pr, IsPR: true, CommentID: comment.ID, User: "author-a", At: w.now()}
+	if want := []command.Pool{{Origin: origin, Verb: command.Cancel}}; !slices.Equal(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
 func TestRunCatchesUpAndWaitsForFilesByItself(t *testing.T) {
 	w := newWorld(t)
 	w.adjust = func(opts *Options) { opts.Resync = 10 * time.Millisecond }
@@ -113,4 +130,14 @@ func TestRunCatchesUpAndWaitsForFilesByItself(t *testing.T) {
 	r.upload()
 	await("the comment", func() bool { return len(w.said(w.pr)) > 0 })
 	w.expectComment(theCause)
+}
+
+func TestACommandThatWasEditedInIsNotCaughtUpOn(t *testing.T) {
+	w := newWorld(t)
+	comment := w.fake.Comment(w.pr, "admin", "Looks good.")
+	w.wait(time.Second)
+	// Anyone with write access can put words into another's comment.
+	w.must(w.client.EditComment(t.Context(), w.pr, comment.ID, "/diagnose"))
+	w.sweep()
+	w.expectSilence()
 }

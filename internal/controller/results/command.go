@@ -160,9 +160,30 @@ func (c *Controller) explainStatuses(ctx context.Context, q *inquiry) (string, e
 
 // explain diagnoses the run that a link leads to or into.
 func (c *Controller) explain(ctx context.Context, q *inquiry, link string) (string, error) {
-	parsed, err := artifacts.ParseLink(link)
+	stored, err := c.openVisible(ctx, q, link)
 	if err != nil {
 		return "", err
+	}
+	req := crossrun.RequestFor(c.opts.Config(), q.settings, q.Thread.Repo)
+	req.Open, req.Known.Hidden = q.open, stored.hidden
+	d, err := c.diagnose(ctx, stored.run, req)
+	if err != nil {
+		return "", err
+	}
+	if !q.IsPR {
+		if err := c.opts.Diagnoser.CompareWithIssue(ctx, d, visibleRuns{c, q}, q.earlier, req); err != nil {
+			return "", err
+		}
+	}
+	return c.render(ctx, d, stored.run.Links), nil
+}
+
+// openVisible opens the run that a link leads to or into, if it has finished
+// and the readers of the inquiry's thread may see it.
+func (c *Controller) openVisible(ctx context.Context, q *inquiry, link string) (records, error) {
+	parsed, err := artifacts.ParseLink(link)
+	if err != nil {
+		return records{}, err
 	}
 	// A link into a run would get around the records that hide it.
 	if layout, ok := parsed.Location.Layout(); ok && !layout.Alias && layout.Run != parsed.Location {
@@ -170,35 +191,34 @@ func (c *Controller) explain(ctx context.Context, q *inquiry, link string) (stri
 	}
 	run, err := q.opener.Open(ctx, link)
 	if err != nil {
-		return "", err
+		return records{}, err
 	}
 	stored, err := c.readRecords(ctx, run)
 	if err != nil {
-		return "", err
+		return records{}, err
 	}
 	visible, err := c.mayShow(ctx, q.Thread.Repo, stored)
 	_, isFile := run.Single()
 	switch {
 	case err != nil:
-		return "", err
+		return records{}, err
 	case !visible || stored.empty() || isFile:
-		return "", refuse("unavailable", nil)
+		return records{}, refuse("unavailable", nil)
 	case !stored.files.Has(prowrecord.FinishedFile) && !stored.hasLog():
-		return "", refuse("unfinished", nil)
+		return records{}, refuse("unfinished", nil)
 	}
+	return stored, nil
+}
 
-	req := crossrun.RequestFor(c.opts.Config(), q.settings, q.Thread.Repo)
-	req.Open, req.Known.Hidden = q.open, stored.hidden
-	d, err := c.diagnose(ctx, run, req)
-	if err != nil {
-		return "", err
-	}
-	if !q.IsPR {
-		if err := c.opts.Diagnoser.CompareWithIssue(ctx, d, q.opener, q.earlier, req); err != nil {
-			return "", err
-		}
-	}
-	return c.render(ctx, d, run.Links), nil
+// visibleRuns holds an issue's earlier links to the same rules as the one asked about.
+type visibleRuns struct {
+	c *Controller
+	q *inquiry
+}
+
+func (v visibleRuns) Open(ctx context.Context, link string) (*artifacts.Run, error) {
+	stored, err := v.c.openVisible(ctx, v.q, link)
+	return stored.run, err
 }
 
 // issueTexts returns an issue's title and body as one text, and then the

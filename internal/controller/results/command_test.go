@@ -168,3 +168,31 @@ func TestOneUsersFloodLeavesRoomForOthers(t *testing.T) {
 	w.step()
 	w.expectIn(w.said(w.pr)[1], `"comment":999`)
 }
+
+func TestAnIssuesEarlierLinksRevealNoHiddenRun(t *testing.T) {
+	w := newWorld(t)
+	w.adjust = func(opts *Options) {
+		opts.Prow = func() *prow.Settings { return &prow.Settings{HiddenRepos: []string{"example/embargo"}} }
+	}
+	w.restart()
+	embargo := ident.Repo{Org: "example", Name: "embargo"}
+	hidden, tenant := w.finish(scaleJob, failure), w.periodic("ci-tenant")
+	hidden.Spec.Hidden, tenant.Spec.ProwJobDefault = true, &prowapi.ProwJobDefault{TenantID: "private"}
+	mixed := w.periodic("ci-mixed")
+	mixed.Spec.ExtraRefs = []prowapi.Refs{{Org: "example", Repo: "project"}, {Org: "example", Repo: "secret"}}
+	w.fake.SetRepo(ident.Repo{Org: "example", Name: "secret"}, fakegithub.Repo{Private: true})
+	public := w.periodic("ci-scale").upload()
+	for name, r := range map[string]*run{
+		"a hidden job": hidden, "another tenant's": tenant, "one that clones private code": mixed,
+		"a repository hidden in Deck": w.finishOn(w.fake.OpenPR(embargo, fakegithub.PullRequest{}), scaleJob, failure),
+	} {
+		r.log = strings.ReplaceAll(failingLog, theCause, "the embargoed check broke")
+		r.upload()
+		for _, inside := range []string{"", "/build-log.txt"} {
+			issue := w.fake.OpenIssue(project, fakegithub.Issue{Body: "See " + r.Status.URL + inside})
+			if answer := w.ask(issue, public.Status.URL); strings.Contains(answer, "embargoed") || !strings.Contains(answer, theCause) {
+				t.Errorf("%s%s: the answer is:\n%s", name, inside, answer)
+			}
+		}
+	}
+}

@@ -12,8 +12,13 @@ import (
 	"github.com/scalewarden/scalewarden/internal/prow"
 )
 
-// runningTimeout is how plank describes its abort of a pod that ran too long.
-const runningTimeout = "Pod running timeout."
+const (
+	// runningTimeout is how plank describes its abort of a pod that ran too long.
+	runningTimeout = "Pod running timeout."
+	// overridden is in the description of a status that /override has turned
+	// green. Its link is still that of a run which failed, or has not ended.
+	overridden = "Overridden by"
+)
 
 // An outcome is what an event says of a finished run on a pull request.
 type outcome struct {
@@ -75,7 +80,7 @@ func (c *Controller) JobChanged(j *prow.Job) error {
 func (c *Controller) StatusChanged(repo ident.Repo, sha string, status github.Status) error {
 	layout, ok := c.runOf(repo, status)
 	switch {
-	case !ok || status.State == github.Pending || saysAborted(status):
+	case !ok || status.State == github.Pending || saysAborted(status) || strings.Contains(status.Description, overridden):
 		return nil
 	case layout.Alias:
 		return c.commits.Add(commitStatus{repo, sha, status})

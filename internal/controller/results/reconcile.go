@@ -146,9 +146,11 @@ func (c *Controller) reportAll(ctx context.Context, t ident.Thread, settings con
 	var troubles []error
 	for _, run := range runs {
 		var err error
-		// A failure of code that has been replaced since is no longer news.
-		current := run.sha == pr.HeadSHA || run.result == diagnose.Success
-		if current && run.build.Compare(reported[run.job]) > 0 {
+		// Of code that has been replaced since, a failure is no longer news, and a
+		// pass says nothing about the code that replaced it.
+		last := reported[run.job]
+		current := run.sha == pr.HeadSHA || (run.result == diagnose.Success && last.SHA != pr.HeadSHA)
+		if current && run.build.Compare(ident.BuildID(last.Run)) > 0 {
 			err = c.report(ctx, settings, run)
 		}
 		if err == nil {

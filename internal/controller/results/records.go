@@ -11,6 +11,8 @@ import (
 	"slices"
 	"time"
 
+	prowapi "sigs.k8s.io/prow/pkg/apis/prowjobs/v1"
+
 	"github.com/scalewarden/scalewarden/internal/artifacts"
 	"github.com/scalewarden/scalewarden/internal/formats/prowrecord"
 	"github.com/scalewarden/scalewarden/internal/ident"
@@ -54,8 +56,8 @@ func (c *Controller) readRecords(ctx context.Context, run *artifacts.Run) (recor
 		finished: intact(data[prowrecord.FinishedFile], prowrecord.ReadFinished),
 	}
 	if files.Has(prowrecord.JobFile) {
-		var job prow.Job
-		r.hidden = json.Unmarshal(data[prowrecord.JobFile], &job.ProwJob) != nil || c.opts.Prow().Hidden(&job)
+		var job prowapi.ProwJob
+		r.hidden = json.Unmarshal(data[prowrecord.JobFile], &job) != nil || c.opts.Prow().Hidden(prow.NewJob(&job))
 	}
 	return r, nil
 }

@@ -57,7 +57,7 @@ type GitHub interface {
 // Diagnoser explains a run. *crossrun.Diagnoser is one.
 type Diagnoser interface {
 	Diagnose(ctx context.Context, run *artifacts.Run, req crossrun.Request) (*diagnose.Diagnosis, error)
-	CompareWithIssue(ctx context.Context, d *diagnose.Diagnosis, opener *artifacts.Opener, texts []string, req crossrun.Request) error
+	CompareWithIssue(ctx context.Context, d *diagnose.Diagnosis, opener crossrun.Opener, texts []string, req crossrun.Request) error
 }
 
 // Options configures a Controller.
@@ -73,6 +73,8 @@ type Options struct {
 	// Remark, if set, returns a sentence to follow the advice to run a job
 	// again, such as "The pool is free now.", or "".
 	Remark func(ctx context.Context, run diagnose.Run) string
+	// Pool, if set, takes the /pool commands that are found while catching up.
+	Pool func(command.Pool) error
 
 	// Prow, if set, returns the settings that hide further jobs from the public.
 	Prow func() *prow.Settings
@@ -116,6 +118,9 @@ func New(opts Options) *Controller {
 	if opts.Prow == nil {
 		opts.Prow = func() *prow.Settings { return &prow.Settings{} }
 	}
+	if opts.Pool == nil {
+		opts.Pool = func(command.Pool) error { return nil }
+	}
 	auto := promauto.With(opts.Metrics)
 	c := &Controller{
 		opts: opts, backlog: newBacklog(), swept: newSweepLog(),
@@ -146,15 +151,7 @@ func New(opts Options) *Controller {
 
 // newQueue completes a queue's options. It retries all but GitHub's refusals.
 func newQueue[K comparable](opts Options, q work.Options[K]) *work.Queue[K] {
-	do := q.Do
-	q.Do = func(ctx context.Context, key K) error {
-		err := do(ctx, key)
-		if github.Permanent(err) {
-			return work.Permanent(err)
-		}
-		return err
-	}
-	q.Timeout, q.Log, q.Metrics = readTimeout, opts.Log, opts.Metrics
+	q.Permanent, q.Timeout, q.Log, q.Metrics = github.Permanent, readTimeout, opts.Log, opts.Metrics
 	return work.New(q)
 }
 
