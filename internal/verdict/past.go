@@ -18,6 +18,8 @@ const (
 	greensToBlame = 3
 	// streakOfBreakage is how many failures in a row show a broken job, not a flaky one.
 	streakOfBreakage = 3
+	// rarity is the number of runs in which a rare failure occurs less than once.
+	rarity = 4
 )
 
 // past sorts other runs by what they prove about a failure. Lists are newest first.
@@ -34,6 +36,8 @@ type past struct {
 	// own and elsewhere have the same fingerprint and prove nothing: the first
 	// are the pull request's runs of this job, the second all the rest.
 	own, elsewhere []diagnose.Record
+	// ownStreak counts those of own that came after the pull request's last pass.
+	ownStreak int
 	// otherReason failed the same test with another fingerprint.
 	otherReason []diagnose.Record
 	// passedAsIs is a green run of this job on the very same commits.
@@ -43,7 +47,7 @@ type past struct {
 func pastOf(f Facts) past {
 	d, run := f.Diagnosis, f.Diagnosis.Run
 	p := past{d: d}
-	earlier := 0
+	earlier, ownPassed := 0, false
 	for _, r := range f.Runs {
 		if sameLine(run, r.Run) && (run.Finished.IsZero() || !r.Started.After(run.Finished)) {
 			earlier++
@@ -55,6 +59,7 @@ func pastOf(f Facts) past {
 		// An aborted run stopped wherever it happened to be.
 		independent := isIndependent(f, r.Run) && (same || r.Result != diagnose.Aborted)
 		own := sameLine(run, r.Run) && run.PR != 0 && r.PR == run.PR
+		ownPassed = ownPassed || own && r.Category == diagnose.Passed
 		// Of older runs only failures are at hand, which would skew a rate.
 		if independent && earlier <= diagnose.RecentRuns {
 			p.independent = append(p.independent, r)
@@ -67,6 +72,9 @@ func pastOf(f Facts) past {
 			p.witnesses = append(p.witnesses, r)
 		case same && own:
 			p.own = append(p.own, r)
+			if !ownPassed {
+				p.ownStreak++
+			}
 		case same:
 			p.elsewhere = append(p.elsewhere, r)
 		case p.failedTest(r) && !own:
@@ -104,6 +112,12 @@ func isIndependent(f Facts, other diagnose.Run) bool {
 // failedTest reports whether the test that the diagnosis leads with failed in r.
 func (p past) failedTest(r diagnose.Record) bool {
 	return len(p.d.FailedTests) > 0 && slices.Contains(r.FailedTests, p.d.FailedTests[0].Name)
+}
+
+// madeWorse reports whether the pull request keeps hitting a failure that is
+// rare without it, as it would if it widened a race.
+func (p past) madeWorse() bool {
+	return p.ownStreak+1 >= streakOfBreakage && p.hits*rarity < len(p.independent)
 }
 
 // isNew reports whether the job is known to be healthy, and the failure has

@@ -175,6 +175,8 @@ func (j judge) doubt() string {
 		return fmt.Sprintf("the PR changes %s, close to where it fails", code(j.touch.file))
 	case j.Changes != nil && j.Changes.Incomplete:
 		return "not all of the PR's files could be checked"
+	case j.past.madeWorse():
+		return fmt.Sprintf("only rarely, while this PR has hit it %d times with no pass in between", j.past.ownStreak+1)
 	}
 	return ""
 }
@@ -197,7 +199,7 @@ func (j judge) decideInfrastructure() (diagnose.Verdict, diagnose.Ground) {
 		return diagnose.Undecided, ground("The PR changes %s, which may name what could not be fetched.", code(file))
 	}
 	switch {
-	case len(j.past.witnesses) > 0 && j.d.Specific:
+	case len(j.past.witnesses) > 0 && j.d.Specific && !j.past.madeWorse():
 		return diagnose.Infrastructure, j.past.rateGround()
 	case j.d.Run.PR != 0 && j.withinReach():
 		if j.Changes.kind() != anyCode && j.d.Category == diagnose.EnvironmentLost {

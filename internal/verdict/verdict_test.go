@@ -40,6 +40,12 @@ func failed(n int, fingerprint string) diagnose.Record {
 	return diagnose.Record{Run: run(n), Category: diagnose.TestFailure, Fingerprint: fingerprint, FailedTests: []string{"TestProbe"}, TestsKnown: true}
 }
 
+// own makes a run one of the pull request that flake is about.
+func own(r diagnose.Record) diagnose.Record {
+	r.PR, r.Author = 100, "author-100"
+	return r
+}
+
 // flake returns the facts of run 100, a known failure: run 3 had it too.
 func flake() Facts {
 	return Facts{
@@ -107,6 +113,13 @@ var attempts = map[string]func(f *Facts, witness *diagnose.Record){
 	"a failure of long ago":           func(_ *Facts, w *diagnose.Record) { w.Started = w.Started.AddDate(0, -3, 0) },
 	"a run after the PR may be in":    func(_ *Facts, w *diagnose.Record) { w.Run = run(200) },
 	"a run that has not yet finished": func(_ *Facts, w *diagnose.Record) { w.Category, w.Result, w.Finished = "", "", time.Time{} },
+	"a rare flake that this PR hits every time": func(f *Facts, _ *diagnose.Record) {
+		f.Runs = append(f.Runs, passed(5), own(failed(98, "f")), own(failed(99, "f")))
+	},
+	"a control plane that this PR loses every time": func(f *Facts, _ *diagnose.Record) {
+		f.Diagnosis.Category = diagnose.EnvironmentLost
+		f.Runs = append(f.Runs, passed(5), own(failed(98, "f")), own(failed(99, "f")))
+	},
 	"a known issue alone": func(f *Facts, w *diagnose.Record) {
 		f.Diagnosis.KnownIssue, *w = &diagnose.Issue{Title: "TestProbe is flaky"}, passed(3)
 	},
@@ -220,6 +233,12 @@ func TestDecide(t *testing.T) {
 				}
 			}},
 			diagnose.KnownFailure, "is rare, but hit a run of this job on `main` without this PR on 2020-03-10", true,
+		},
+		"a rare flake that this PR has also got past": {
+			edits{func(f *Facts) {
+				f.Runs = append(f.Runs, passed(5), own(failed(97, "f")), own(passed(98)), own(failed(99, "f")))
+			}},
+			diagnose.KnownFailure, "1 of 5 runs", true,
 		},
 		"the only other run": {edits{func(f *Facts) { f.Runs = f.Runs[:1] }}, diagnose.KnownFailure, "hit the only run", false},
 		"a broken job": {
