@@ -26,6 +26,16 @@ func (x *Diagnoser) viewer(d *diagnose.Diagnosis, req Request) *viewer {
 	return &viewer{github: x.opts.GitHub, log: x.opts.Log, audience: req.Audience, subject: d.Run, public: map[ident.Repo]bool{}}
 }
 
+// MayShowOwn reports whether the readers of a run's own repository may see it.
+// A hidden run is only for those of a repository that is known to be private.
+func (x *Diagnoser) MayShowOwn(ctx context.Context, run diagnose.Run) (bool, error) {
+	if !run.Hidden || x.opts.GitHub == nil {
+		return !run.Hidden, nil
+	}
+	public, err := x.opts.GitHub.IsPublic(ctx, run.Repo)
+	return !public && err == nil, err
+}
+
 func (v *viewer) sees(ctx context.Context, run diagnose.Run) bool {
 	switch {
 	case run.Hidden:

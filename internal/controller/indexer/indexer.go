@@ -123,11 +123,8 @@ func (c *Controller) Finished(repo ident.Repo, link string) error {
 // sweep enqueues the jobs that have ended since the last one, and tends the index.
 func (c *Controller) sweep(ctx context.Context) {
 	c.tend(ctx)
-	jobs, err := c.Source.Jobs(ctx)
-	if err != nil {
-		if ctx.Err() == nil {
-			c.Log.Error(err, "Could not list the jobs to index")
-		}
+	jobs, ok := c.Source.ForSweep(ctx, c.Log)
+	if !ok {
 		return
 	}
 	seen := make(map[string]bool, len(c.seen))

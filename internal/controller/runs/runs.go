@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-logr/logr"
 	prowapi "sigs.k8s.io/prow/pkg/apis/prowjobs/v1"
 
 	"github.com/scalewarden/scalewarden/config"
@@ -80,6 +81,16 @@ func FromDeck(cfg func() *config.Operator, life time.Duration, now func() time.T
 		expires = now().Add(life)
 		return jobs, err
 	}
+}
+
+// ForSweep lists Prow's jobs for a caller that will ask again soon, and so only
+// logs a failure.
+func (s *Source) ForSweep(ctx context.Context, log logr.Logger) (jobs []*prow.Job, ok bool) {
+	jobs, err := s.Jobs(ctx)
+	if err != nil && ctx.Err() == nil {
+		log.Error(err, "Could not list Prow's jobs")
+	}
+	return jobs, err == nil
 }
 
 // Live returns the runs of the jobs that have started, for [crossrun.Options].

@@ -84,11 +84,8 @@ func (c *Controller) sweep(ctx context.Context) {
 	if len(operator.Periodics) == 0 {
 		return
 	}
-	jobs, err := c.Source.Jobs(ctx)
-	if err != nil {
-		if ctx.Err() == nil {
-			c.Log.Error(err, "Could not list the periodic jobs")
-		}
+	jobs, ok := c.Source.ForSweep(ctx, c.Log)
+	if !ok {
 		return
 	}
 	ended := map[string][]diagnose.Run{}

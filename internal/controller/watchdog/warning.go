@@ -37,6 +37,9 @@ func (r running) entry() ledger.Entry {
 }
 
 func (c *Controller) warn(ctx context.Context, r running, req crossrun.Request, health inspect.Health, stopping bool) error {
+	if visible, err := c.Diagnoser.MayShowOwn(ctx, req.Known); !visible {
+		return err
+	}
 	d := &diagnose.Diagnosis{
 		Category: diagnose.EnvironmentLost, Summary: health.Summary, Evidence: []diagnose.Evidence{health.Evidence},
 		CauseAt: r.lostAt, FollowOns: health.Errors, Run: req.Known,

@@ -118,11 +118,8 @@ func (c *Controller) sweep(ctx context.Context) {
 	if len(operator.Pools) == 0 {
 		return
 	}
-	jobs, err := c.Source.Jobs(ctx)
-	if err != nil {
-		if ctx.Err() == nil {
-			c.Log.Error(err, "Could not list the running jobs")
-		}
+	jobs, ok := c.Source.ForSweep(ctx, c.Log)
+	if !ok {
 		return
 	}
 	c.mu.Lock()
@@ -176,7 +173,7 @@ func (c *Controller) look(ctx context.Context, name string) error {
 	c.noteProject(ctx, r, req.Known)
 
 	_, served := c.Source.Config().Served(r.job.Repo())
-	tells := served && !r.job.Thread().IsZero() && settings.Diagnose.Comment != config.Never
+	tells := served && !r.job.Thread().IsZero() && r.job.Spec.Report && settings.Diagnose.Comment != config.Never
 	if !health.Lost {
 		r.lostAt, r.warned = time.Time{}, false
 		if r.mayShow && tells {

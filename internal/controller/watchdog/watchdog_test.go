@@ -192,6 +192,31 @@ func TestARepositoryThatWantsNoCommentsGetsNone(t *testing.T) {
 	}
 }
 
+func TestWhichJobsAreToldOf(t *testing.T) {
+	hide := func(pj *prowapi.ProwJob) { pj.Spec.Hidden = true }
+	for name, tc := range map[string]struct {
+		edit    func(*prowapi.ProwJob)
+		private bool
+		want    []fakegithub.Action
+	}{
+		"a hidden job of a public repository":  {edit: hide},
+		"a hidden job of a private repository": {edit: hide, private: true, want: []fakegithub.Action{fakegithub.Created}},
+		"a job with skip_report":               {edit: func(pj *prowapi.ProwJob) { pj.Spec.Report = false }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := start(t, "{abort: true}", "")
+			w.GitHub.SetRepo(fakebucket.Repo, fakegithub.Repo{Private: tc.private})
+			w.Prow.Update(w.name, tc.edit)
+			w.lose()
+			w.after(time.Hour)
+			w.expect(tc.want...)
+			if state := w.Prow.Job(w.name).Status.State; state != prowapi.AbortedState {
+				t.Errorf("the run is %s", state)
+			}
+		})
+	}
+}
+
 func TestDeckStandsInForThePod(t *testing.T) {
 	log := fakebucket.LostLog(runstest.Epoch, runstest.Epoch.Add(time.Hour), 25)
 	deck := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, log) }))
