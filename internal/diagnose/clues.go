@@ -64,7 +64,7 @@ func (q *inquiry) dismiss(c *Clue) string {
 		return fmt.Sprintf("nothing failed until the %s", phaseWords[q.failedPhase()])
 	case c.Kind == Symptom && !outage && q.deadline != nil:
 		return "it did not go on"
-	case c.Transient && c.Category.IsInfrastructure() && q.codeFaultAfter(c.Last):
+	case c.Transient && c.Category.IsInfrastructure() && q.codeFaultAfter(c.Last) != "":
 		return "tools retry it, and what failed after it looks like a fault of the code"
 	}
 	distance := c.ToFailure
@@ -157,6 +157,13 @@ func (q *inquiry) logged() *cause {
 	if best == nil {
 		return nil
 	}
+	// A stray symptom or a bare "X failed" is more likely to follow from an earlier error that gives a reason.
+	if s := q.hintedSuspect(); (best.Kind == Symptom && best.Count < sustained || best.Generic && best.Transient && best.Category.IsInfrastructure()) &&
+		s != nil && s.Strong && s.Hint.GivesReason() && s.At < best.First && q.deadline == nil {
+		if guess := q.hinted(); guess != nil {
+			return guess
+		}
+	}
 	if missing := q.resultsMissing(); best.Category == ResultsMissing && missing != nil && missing.clue != nil {
 		missing.evidence = append(missing.evidence, best.Evidence)
 		return missing
@@ -219,8 +226,7 @@ func (q *inquiry) sharpen(c *cause) {
 	if hint == nil {
 		return
 	}
-	// A build fails for want of a download or of memory, but for little else that is not its own.
-	fits := c.category == ClusterSetup && hint.Category != TeardownFailed || c.category == Build && (hint.Category == DependencyFetch || hint.Category == CIPod)
+	fits := c.category == ClusterSetup && hint.Category != TeardownFailed || c.category == Build && hint.canFailBuild()
 	if fits && hint.Category.IsInfrastructure() {
 		c.category, c.confidence, c.advice = hint.Category, Low, ""
 		c.summary = hint.Summary + ": " + lowerFirst(c.summary)

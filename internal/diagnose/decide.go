@@ -149,7 +149,8 @@ func (q *inquiry) passed() *cause {
 // troubleAfterTests reports whether anything since the last tests passed leaves the outcome open.
 func (q *inquiry) troubleAfterTests() bool {
 	s := q.Signs
-	return s.Exited > s.TestsPassed && s.End-s.Exited < transientReach || s.TestsPassed > 0 && q.codeFaultAfter(s.TestsPassed) ||
+	return s.Exited > s.TestsPassed && s.End-s.Exited < transientReach ||
+		s.TestsPassed > 0 && q.codeFaultAfter(s.TestsPassed) == Build ||
 		slices.ContainsFunc(q.Absent, func(a Absent) bool { return a.Required }) ||
 		slices.ContainsFunc(q.Steps, func(step Step) bool {
 			return s.TestsPassed > 0 && step.First > s.TestsPassed && step.Phase == PhaseTest && !step.Finished
@@ -171,6 +172,10 @@ func (q *inquiry) recorded() *cause {
 		}
 		// A pod is stopped after its timeout, and a record of that adds nothing.
 		if c.Generic && (q.deadline != nil || len(q.standing) > 0 && q.standing[0].Category != CIPod) {
+			continue
+		}
+		// A failed clone also fails one of the pod's containers, whose record says less.
+		if c.Generic && c.Category == CIPod && slices.ContainsFunc(q.Clues, func(c Clue) bool { return c.Kind == Recorded && c.Category == Checkout }) {
 			continue
 		}
 		return q.fromClue(c, "Prow's own records name it")
@@ -246,5 +251,5 @@ func (q *inquiry) testsPassed() bool {
 	if len(q.Failures) > 0 || q.failedStep != nil && !q.failedPhase().afterTests() {
 		return false
 	}
-	return q.Signs.TestsPassed > 0 || q.Signs.ReportsPassed || q.failedPhase().afterTests()
+	return q.Signs.TestsPassed > q.Signs.TestsStarted || q.Signs.ReportsPassed || q.failedPhase().afterTests()
 }

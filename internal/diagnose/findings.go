@@ -38,6 +38,8 @@ type Signs struct {
 	JobFailed bool
 	// TestsPassed is a suite's word that it passed.
 	TestsPassed Position
+	// TestsStarted is a script's command that runs tests.
+	TestsStarted Position
 	// Exited is a line that suggests a failed command, such as "exit status 1".
 	Exited Position
 	// Progress is a line that shows the run to be well, such as a test that passed.

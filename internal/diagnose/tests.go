@@ -138,6 +138,10 @@ func (q *inquiry) excuse(t *FailedTest, failed int) *Clue {
 		if c.Category == CloudCapacity && !c.Transient && t.From <= c.Last && c.First <= t.To {
 			consider(c)
 		}
+		// A suite cannot start its cluster without what the job failed to get just before.
+		if best != nil && best.Category == ClusterSetup && c.Kind == Cause && c.Category.IsInfrastructure() && c.Last < t.To && t.From-c.Last <= detailReach {
+			best = c
+		}
 	}
 	// The cloud's word that it took a machine away may come long after the test noticed.
 	for i := range q.Clues {

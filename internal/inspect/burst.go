@@ -299,10 +299,10 @@ func (c *collector) fact(h *scan.Hit) {
 		switch name {
 		case "undeleted":
 			c.undeleted = append(c.undeleted[max(0, len(c.undeleted)-maxSamples+1):], sampleOf(h))
-		case "testsPassed":
+		case "testsPassed", "testsStarted":
 			c.cleanup = 0
 		case "cleanup":
-			if c.cleanup == 0 && c.lastLine["testsPassed"] > max(c.failed, c.exited) {
+			if c.cleanup == 0 && c.lastLine["testsPassed"] > max(c.failed, c.exited, c.lastLine["testsStarted"]) {
 				c.cleanup = h.Number
 			}
 		}

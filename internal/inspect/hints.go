@@ -58,7 +58,7 @@ var (
 	// retrying matches an error that its tool does not take for the end.
 	retrying = regexp.MustCompile(`(?i)\bwarn|retrying|will retry|ignor(?:ed|ing)|falling back`)
 	// complains matches a line that tells of trouble.
-	complains = regexp.MustCompile(`(?i)error|fail|fatal|cannot|could not|unable`)
+	complains = regexp.MustCompile(`(?i)(?:^|[^\w/.-])(?:errors?|fail\w*|fatal|cannot|could not|unable)\b`)
 )
 
 // passageHint returns what a passage's wording suggests, or nil. A tool often

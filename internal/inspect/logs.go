@@ -179,6 +179,7 @@ func (in *inspection) addLog(l *scannedLog) {
 	signs.JobPassed = signs.JobPassed || l.lastLine["jobPassed"] > 0
 	signs.JobFailed = signs.JobFailed || l.failed > max(l.lastLine["jobPassed"], l.lastLine["testsPassed"])
 	signs.TestsPassed = max(signs.TestsPassed, l.position(l.lastLine["testsPassed"]))
+	signs.TestsStarted = max(signs.TestsStarted, l.position(l.lastLine["testsStarted"]))
 	signs.Exited = max(signs.Exited, l.position(l.exited))
 	signs.Progress = max(signs.Progress, l.position(l.progress))
 	signs.End = max(signs.End, l.position(l.Lines))

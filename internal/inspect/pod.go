@@ -33,6 +33,7 @@ func (in *inspection) addJobTrouble(job prowrecord.Job) {
 func (in *inspection) addPodTrouble(pod prowrecord.PodInfo) {
 	summary, advice, proof := podTrouble(pod)
 	if summary == "" {
+		in.addFailedInit(pod)
 		return
 	}
 	evidence := in.quote.oneLine(source{file: prowrecord.PodInfoFile}, proof.Line, proof.Value)
@@ -40,6 +41,28 @@ func (in *inspection) addPodTrouble(pod prowrecord.PodInfo) {
 		Source: prowrecord.PodInfoFile, Kind: diagnose.Recorded, Category: diagnose.CIPod,
 		Summary: in.quote.cut(summary, maxLineBytes), Advice: advice, Message: evidence.Text, Evidence: evidence,
 	})
+}
+
+// addFailedInit adds the init container that kept the job from starting, if one did.
+func (in *inspection) addFailedInit(pod prowrecord.PodInfo) {
+	i := slices.IndexFunc(pod.Containers, func(c prowrecord.ContainerStatus) bool { return c.Init && c.Terminated && c.ExitCode != 0 })
+	if i < 0 {
+		return
+	}
+	failed := pod.Containers[i]
+	said := cmp.Or(failed.Message, failed.Reason)
+	// The message is the end of the container's log.
+	text := strings.TrimSpace(said.Value)
+	evidence := in.quote.oneLine(source{file: prowrecord.PodInfoFile}, said.Line, text[strings.LastIndexByte(text, '\n')+1:])
+	c := diagnose.Clue{
+		Source: prowrecord.PodInfoFile, Kind: diagnose.Recorded, Category: diagnose.CIPod, Generic: true, Message: evidence.Text, Evidence: evidence,
+		Summary: in.quote.cut(fmt.Sprintf("The job never started, because its init container %s failed", failed.Name), maxLineBytes),
+	}
+	// initupload fails on behalf of clonerefs.
+	if failed.Name == "clonerefs" || strings.Contains(text, "cloning the appropriate refs failed") {
+		c.Category, c.Summary = diagnose.Checkout, "The repository could not be checked out"
+	}
+	in.found.Clues = append(in.found.Clues, c)
 }
 
 // stuckReasons are why a container waits when waiting longer will not help.

@@ -71,6 +71,8 @@
     - 'failed to send heartbeat for resource'
     - 'failed to find a cluster pool'
     - 'failed to wait for the created cluster claim to become ready'
+    - '"msg":"(?:unable to find a resource|No available resource)"'
+    - '^No available resource found'
   summary: The job could not get a lease from its pool
   examples:
     match: ['ERROR: Failed to get account from boskos']

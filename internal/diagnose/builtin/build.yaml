@@ -271,3 +271,10 @@
   examples:
     match: ['Error: 1 chart(s) linted, 1 chart(s) failed', '2 files would be reformatted, 40 files would be left unchanged.']
     noMatch: ['1 chart(s) linted, 0 chart(s) failed']
+
+- id: script-tests
+  role: fact
+  match: ['^\++ (?P<testsStarted>go test|make (?:test|e2e))', '^\++ (?:bash )?\S*(?P<testsStarted>e2e\.sh|tests?\.sh)']
+  examples:
+    match: ['+ go test ./...', '+ ./test/e2e.sh']
+    noMatch: ['+ chmod +x test/e2e.sh']

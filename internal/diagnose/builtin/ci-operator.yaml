@@ -128,3 +128,11 @@
   examples:
     match: ['level=info msg="Install complete!"']
     noMatch: ['level=info msg="Creating cluster..."']
+
+- id: openshift-leftover
+  category: leaked-resources
+  match: ['record (?P<leftover>\S+?)\.? already exists in DNS Zone', 'zone already has record sets for the domain of the cluster']
+  summary: A DNS record[[ for ${leftover}]] of an earlier cluster is still in the zone
+  examples:
+    match: ['record api.e2e.example.com. already exists in DNS Zone (p/z) and might be in use by another cluster']
+    noMatch: ['Creating DNS record api.e2e.example.com']

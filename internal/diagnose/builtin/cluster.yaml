@@ -69,11 +69,15 @@
   role: symptom
   category: environment-lost
   generic: true
-  match: ['Error from server: etcdserver: (?:request timed out|leader changed|no leader)']
-  summary: etcd stopped serving requests
+  match:
+    - 'Error from server: etcdserver: (?:request timed out|leader changed|no leader)'
+    - 'the server is currently unable to handle the request \(\w+ (?:namespaces|nodes|pods)[ )]'
+  summary: The API server or its etcd stopped serving requests
   examples:
-    match: ['Error from server: etcdserver: request timed out']
-    noMatch: ['etcdserver: published local member']
+    match:
+      - 'Error from server: etcdserver: request timed out'
+      - 'creating namespace: the server is currently unable to handle the request (post namespaces)'
+    noMatch: ['etcdserver: published local member', 'the server is currently unable to handle the request (get pods.metrics.k8s.io)']
 
 - id: objects-timing-out
   role: symptom
@@ -195,14 +199,29 @@
     - 'level=error.*Container \S+ is (?:in a )?terminated state'
   summary: 'The run left no test results to read: ${missing}'
   examples:
-    match: ['could not get tests from archive: failed to find results file "plugins/e2e/results/global/junit_01.xml" in archive']
+    match:
+      - 'could not get tests from archive: failed to find results file "plugins/e2e/results/global/junit_01.xml" in archive'
     noMatch: ['Results available at /tmp/sonobuoy/results.tar.gz']
 
 - id: sonobuoy-failed
   category: results-missing
   generic: true
-  match: ['Sonobuoy has failed', 'error attempting to run sonobuoy: ']
+  match: ['Sonobuoy has failed', 'error attempting to run sonobuoy: ', 'e2e +complete +(?:unknown|failed +\d+ +Passed: +0, Failed: +0,)']
   summary: Sonobuoy failed without reporting results
   examples:
-    match: ['Sonobuoy has failed. You can see what happened with `sonobuoy logs`.']
-    noMatch: ['Sonobuoy has completed. Use `sonobuoy retrieve` to get results.']
+    match:
+      - 'Sonobuoy has failed. You can see what happened with `sonobuoy logs`.'
+      - 'e2e   complete   failed   1   Passed:  0, Failed:  0, Remaining:  1'
+    noMatch:
+      - 'Sonobuoy has completed. Use `sonobuoy retrieve` to get results.'
+      - 'e2e   complete   failed   1   Passed:370, Failed:  2, Remaining:  0'
+
+- id: sonobuoy-leftover
+  category: leaked-resources
+  transient: true
+  match: ['(?:ERRO\S+ |level=error msg=")namespace already exists']
+  summary: The namespace of an earlier Sonobuoy run is still in the cluster
+  advice: Run sonobuoy delete --wait first.
+  examples:
+    match: ['ERRO[0000] namespace already exists']
+    noMatch: ['namespace already exists, reusing it']

@@ -92,6 +92,7 @@
     - '(?P<process>ld) terminated with signal 9'
     - '^signal: killed\s*$'
     - '(?:EXIT_VALUE=|wrapped process failed: exit status |Process completed with exit code )137'
+    - 'Server terminated abruptly \(error code: 14'
   summary: 'A process of the job was killed, probably for want of memory: ${process}'
   advice: Compare the job's memory limit with what it uses. A change that needs much more memory can cause this too.
   examples:

@@ -48,3 +48,11 @@
       - 'AWS::EKS::Cluster/ControlPlane: CREATE_FAILED'
       - 'Error: timed out (after 25m0s) waiting for at least 3 nodes to join the cluster and become ready in "ng-1"'
     noMatch: ['AWS::EKS::Cluster/ControlPlane: CREATE_COMPLETE']
+
+- id: cluster-deleted
+  role: recovery
+  category: teardown
+  match: ['Destroy complete! Resources', 'all cluster resources were deleted', 'Deleted cluster: "']
+  examples:
+    match: ['Destroy complete! Resources: 12 destroyed.']
+    noMatch: ['Plan: 0 to add, 0 to change, 12 to destroy.']

@@ -231,3 +231,22 @@
       In [SynchronizedAfterSuite] at: test/e2e/suite_test.go:91 @ 01/05/26 11:00:00.0
     ------------------------------
     FAIL! -- 12 Passed | 0 Failed | 0 Pending | 0 Skipped
+
+- name: an init container fails
+  category: ci-pod
+  summary: init container initupload failed
+  evidence: bucket is read-only
+  files:
+    podinfo.json: |
+      {"pod": {"status": {"phase": "Failed", "initContainerStatuses": [
+        {"name": "initupload", "state": {"terminated": {"exitCode": 1, "message": "uploading\nfailed to upload: bucket is read-only\n"}}}]}}}
+
+- name: an init container fails for a clone that did
+  category: checkout
+  evidence: Merge conflict in go.mod
+  files:
+    podinfo.json: |
+      {"pod": {"status": {"phase": "Failed", "initContainerStatuses": [{"name": "initupload", "state": {"terminated": {"exitCode": 1, "reason": "Error"}}}]}}}
+    clone-records.json: |
+      [{"refs": {"org": "example", "repo": "project"}, "failed": true,
+        "commands": [{"command": "git merge abc", "output": "CONFLICT (content): Merge conflict in go.mod", "error": "exit status 1"}]}]

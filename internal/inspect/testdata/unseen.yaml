@@ -158,3 +158,80 @@
     waiting for pods
     waiting for pods
     + EXIT_VALUE=124
+
+- name: a module's name is no error
+  category: build
+  log: |
+    go: downloading example.com/go-multierror v1.1.1
+    ERROR: the tree differs from its commit
+    make: *** [Makefile:9: verify-modules] Error 1
+
+- name: a test binary's own wait is no time limit of the job
+  category: test-failure
+  confidence: low
+  log: |
+    F0105 10:03:41.000000 1 scenario.go:84] no endpoints: timed out waiting for the condition
+    + exit 255
+
+- name: a reason outranks a stray symptom after it
+  category: pool-unavailable
+  confidence: low
+  log: |
+    FATAL: all 6 test rigs are in use
+    + collect_metrics
+    Unable to connect to the server: EOF
+    + exit 1
+
+- name: a suite cannot start without the binaries that failed to download
+  category: dependency-fetch
+  log: |
+    curl: (22) The requested URL returned error: 404
+    Running Suite: Controllers - /src/controllers
+    ------------------------------
+    [BeforeSuite] [FAILED] [0.011 seconds]
+    controllers/suite_test.go:40
+
+      [FAILED] unable to start control plane itself: exec: "etcd": executable file not found in $PATH
+      In [BeforeSuite] at: controllers/suite_test.go:84 @ 01/05/26 10:00:03.1
+    ------------------------------
+    FAIL! -- A BeforeSuite node failed so all tests were skipped.
+
+- name: a teardown gets past its errors
+  category: passed
+  log: |
+    SUCCESS! -- 12 Passed | 0 Failed | 0 Pending | 3 Skipped
+    DependencyViolation: The subnet 'subnet-0a1' has dependencies and cannot be deleted.
+    Deleted cluster: "e2e.example.com"
+
+- name: a check's complaint about an account is no matter of credentials
+  category: build
+  log: |
+    + ./hack/verify-owners.sh
+    ERROR: account author-a is disabled or not a member, but is listed in OWNERS
+    + EXIT_VALUE=1
+
+- name: a clean-up between two suites is no teardown
+  category: test-failure
+  log: |
+    ok  	example.com/a	1.1s
+    + cleanup
+    + kind create cluster
+    + ./test/e2e.sh
+    ERROR: the gateway never served the route
+    exit status 1
+    + EXIT_VALUE=1
+
+- name: an OOM within a test script is the tested cluster's
+  category: test-failure
+  log: |
+    + ./test/e2e.sh
+    ERROR: manager was OOMKilled 3 times during the test
+    + EXIT_VALUE=1
+
+- name: a log dump's complaint does not fail a green run
+  category: passed
+  log: |
+    SUCCESS! -- 12 Passed | 0 Failed | 0 Pending | 3 Skipped
+    PASS
+    E0105 10:00:00.000000 1 dump.go:12] failed to get logs: expected pod to exist but got NotFound
+    Deleting cluster "kind" ...

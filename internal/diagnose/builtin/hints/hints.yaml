@@ -9,6 +9,8 @@
     - '^\S+\.(?:yaml|proto|java|bash):\d+(?::\d+)?: '
     - '^\S+\.(?:py|rs|ts|js|sh|md|tf|rb):\d+:\d+:? '
     - '^\s*\d+:\d+\s+error\s'
+    - '^\S*/\S+\.go:\d+: '
+  unless: ['_test\.go:\d+: ']
   summary: A compiler or a linter rejected the code
   examples:
     match: ['pkg/a.go:12:6: invalid recursive type Node', 'tools/gen.py:12:1: F401 os imported but unused']
@@ -20,6 +22,8 @@
     - '(?i)assert(?:ion)?(?:error| ?fail)|failed asserting|\bexpected .*(?:but|got) '
     - '_test\.go:\d+: '
     - '(?i)\b(?:got|actual)\b.*\b(?:want(?:ed)?|expected)\b|\bnot equal'
+    - '(?i)coverage .{0,40}(?:below|decreased|less than)'
+    - '\bshould (?:not )?have (?:been|failed)|(?:should|must) (?:not |never )?(?:say|return|fail|reject|report)\b'
   unless: ['(?i)checksum|sha256|digest|pre-?flight|health']
   summary: A test seems to have failed
   examples:
@@ -46,15 +50,25 @@
 - id: hint-pod
   category: ci-pod
   match:
-    - '(?i)out of memory|cannot allocate memory|oom-?kill|too many open files|disk quota exceeded|resource temporarily unavailable'
+    - '(?i)out of memory|cannot allocate memory|too many open files|disk quota exceeded|resource temporarily unavailable'
     - '(?i)pod .{0,60}(?:was )?(?:evicted|preempted)|node was low on resource|exit (?:status|code):? 137|signal: killed|^Killed$'
     - '(?i)docker: error response from daemon: (?:driver failed|oci runtime|failed to create)|failed to start daemon|exec format error'
-    - '(?i)oomkilled|no space left|not enough (?:free )?(?:disk )?space|disk (?:is )?full|read-only file system|input/output error|inotify|ephemeral.storage'
+    - '(?i)no space left|not enough (?:free )?(?:disk )?space|disk (?:is )?full|read-only file system|input/output error|inotify|ephemeral.storage'
     - '(?i)docker daemon|docker\.sock|dockerd\b|(?:runner|agent|executor) .{0,40}(?:disconnected|offline|was lost|was removed|shut ?down)'
+    - 'error during connect: '
   summary: The job's own pod seems to have run out of something
   examples:
     match: ['fatal error: runtime: out of memory']
     noMatch: ['Allocating memory for 3 nodes']
+
+- id: hint-oom
+  category: ci-pod
+  generic: true
+  match: ['(?i)oom-?kill']
+  summary: The job's own pod seems to have run out of memory
+  examples:
+    match: ['step build: OOMKilled']
+    noMatch: ['Killing the watcher']
 
 - id: hint-checkout
   category: checkout
@@ -76,6 +90,7 @@
     - '(?i)\ball .{0,30}(?:are|were) (?:in use|busy|leased|locked|reserved)'
     - '(?i)\blease\b.{0,60}(?:expired|lost|revoked|timed out)|(?:timed out|timeout|gave up) waiting for .{0,20}(?:lease|lock\b|reservation)|cluster ?claim'
     - '(?i)\bno \w+ (?:\w+ )?in (?:the )?pool'
+    - '(?i)(?:unable|failed) to (?:find|acquire|reserve|claim) (?:a |an |any )?(?:free |available )?(?:resource|project|account|environment|testbed)\b'
   unless: ['leaderelection', '(?i)(?:resource|connection|address|ip)[ _]pool']
   summary: The job seems to have got no lease
   examples:
@@ -93,6 +108,7 @@
     - '(?i)(?:maximum|limit) (?:number )?of .{0,40}(?:reached|exceeded)'
     - '(?i)limit ?(?:exceeded|reached)|limit (?:has been|was|is) (?:exceeded|reached)|(?:will|would) exceed (?:your|the) .{0,30}limit|resource_?(?:exhausted|unavailable)|\bthrottling'
     - '(?i)out of stock|sold out|(?:insufficient|not enough|sufficient) (?:\w+ ){0,2}(?:resources|hosts|addresses|stock)|capacity (?:is )?(?:not |un)available|(?:type|size|plan|flavor|shape) .{0,50}(?:not |un)available in'
+    - '(?i)insufficient (?:\w+ ){0,2}on datastore|(?:\bno|aren.t(?: any)?) available (?:servers|machines|instances|zones)'
   unless: ['exceeded quota: ', 'client-side', '(?i)(?:backoff|size|time|memory) ?limit', 'pull rate limit']
   summary: A quota or rate limit seems to be used up
   examples:
@@ -131,18 +147,19 @@
   category: dependency-fetch
   match:
     - '(?i)(?:failed|unable|could ?n.?t|cannot|error) (?:to |while )?(?:download|fetch|pull)'
-    - '(?i)download.{0,40}(?:failed|timed out|error)'
+    - '(?i)download.{0,40}\s(?:failed|timed out|error)'
     - '(?i)could not resolve host|temporary failure (?:in name resolution|resolving)|hash sum mismatch|no_pubkey'
     - '^go(?: get| install)?: .*(?:dial tcp|handshake|connection reset|exit status 128|loading module)'
     - 'during the fetch of repository'
-    - '(?i)(?:checksum|sha256|digest|hash) (?:\w+ )?(?:mismatch|did not match|does not match|verification failed)|(?:image|manifest|chart|package|release|artifact|tarball|plugin) .{0,80}(?:not found|unknown|not available|does not exist)|errimagepull|imagepullbackoff'
+    - '(?i)(?:checksum|sha256|digest|hash) (?:\w+ )?(?:mismatch|did not match|does not match|verification failed)|(?:image|manifest|chart|release|artifact|tarball|plugin) .{0,80}(?:not found|unknown|not available|does not exist)|package .{0,40}not available|errimagepull|imagepullbackoff'
     - '(?i)(?:mirror|registry|proxy|repository|download)\S* .{0,120}(?:timed out|timeout|connection re|unexpected eof|unreachable|unavailable|status\D{0,8}[45]\d\d)'
     - '(?i)(?:failed|unable|could ?n.?t) (?:to )?(?:install|resolve|retrieve) .{0,40}(?:dependenc|package|plugin|module|provider|toolchain)|name or service not known|getaddrinfo'
-  unless: ['Could not fetch resource', 'failed to generate asset', '127\.0\.0\.1|localhost|\.svc\b']
+    - '^Connecting to .*failed: '
+  unless: ['Could not fetch resource', 'failed to generate asset', '127\.0\.0\.1|localhost|\.svc\b', '^go: downloading']
   summary: A download seems to have failed
   examples:
     match: ['installer: unable to download the bundle', 'error: sha256 mismatch for tool.tar.gz']
-    noMatch: ['ERROR: (gcloud.compute.disks.create) Could not fetch resource:']
+    noMatch: ['ERROR: (gcloud.compute.disks.create) Could not fetch resource:', 'go: downloading example.com/go-multierror v1.1.1']
 
 - id: hint-refused
   category: credentials
@@ -157,8 +174,10 @@
 - id: hint-server-error
   category: dependency-fetch
   generic: true
-  match: ['(?i)502 bad gateway|503 service unavailable|504 gateway time|404 not found|no such host|unexpected http (?:response|status)|max retries exceeded with url|econnreset|etimedout|tls handshake timeout']
-  unless: ['127\.0\.0\.1|localhost|\.svc\b|Error from server']
+  match:
+    - '(?i)502 bad gateway|503 service unavailable|504 gateway time|no such host|unexpected http (?:response|status)|max retries exceeded with url|econnreset|etimedout|tls handshake timeout'
+    - '(?i)(?:\.tgz|\.tar|\.zip|\.yaml|\.json|\.txt|/releases|download|fetch).*404 not found'
+  unless: ['127\.0\.0\.1|localhost|\.svc\b|Error from server', '(?i)\blinks?\b']
   summary: A server that the job depends on seems to have failed
   examples:
     match: ['Unexpected HTTP response: 503']
@@ -205,6 +224,7 @@
     - '^ERROR: \S+/BUILD|COPY failed|invalid go version|(?i:syntax ?error|dockerfile parse error)'
     - '(?i)uncommitted changes|(?:tree|directory|repo\w*) is (?:dirty|not clean)|out of date|needs? to be (?:re)?generated'
     - '(?i)license header|broken link|dead link|would reformat|not up.to.date|breaking change|incompatible (?:api )?change|cannot find symbol|modulenotfounderror|importerror|^vulnerability #\d'
+    - '(?i)go mod (?:tidy|vendor)'
   summary: The code seems not to build, or to fail a check
   examples:
     match: ['!!! gofmt needs to be run on the following files:']
@@ -237,6 +257,15 @@
   examples:
     match: ['podLatency: P99 Ready latency (21s) higher than configured threshold: 15s']
     noMatch: ['podLatency: Ready 99th: 4000 max: 5000']
+
+- id: hint-own-wait
+  category: test-failure
+  generic: true
+  match: ['timed out waiting for the condition']
+  summary: A test seems to have waited in vain
+  examples:
+    match: ['FAILED: no endpoints: timed out waiting for the condition']
+    noMatch: ['error: timed out waiting for the operator']
 
 - id: hint-timeout
   category: timeout
