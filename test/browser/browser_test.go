@@ -37,6 +37,8 @@ func newTab(t *testing.T) tab {
 
 	// chromedp itself passes --no-sandbox to root, and to nobody else.
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		// A first start, which builds the font cache, can outlast the default of 20 seconds.
+		chromedp.WSURLReadTimeout(2*time.Minute),
 		chromedp.Flag("disable-gpu", true),
 		chromedp.Flag("disable-quic", true),
 		chromedp.Flag("disable-component-update", true),
