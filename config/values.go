@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"sync"
 	"time"
+
+	"github.com/scalewarden/scalewarden/internal/pattern"
 )
 
 // Duration is a positive span of time, written as 90m, 1h30m or 7d.
@@ -68,27 +70,11 @@ func (p *Pattern) UnmarshalText(text []byte) error {
 	if err != nil {
 		return err
 	}
-	if length := writtenOut(tree); length > maxPatternLength {
+	if length := pattern.WrittenOut(tree); length > maxPatternLength {
 		return fmt.Errorf("the pattern's repeats make it %d long; the limit is %d, so write + or * for them", length, maxPatternLength)
 	}
 	p.compiled = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 	return nil
-}
-
-// writtenOut returns the length of a pattern in which x{100} is 100 times x.
-func writtenOut(tree *syntax.Regexp) int {
-	length, times := 1, 1
-	switch tree.Op {
-	case syntax.OpLiteral:
-		length = len(tree.Rune)
-	case syntax.OpRepeat:
-		times = max(tree.Min, tree.Max, 1)
-	default:
-	}
-	for _, sub := range tree.Sub {
-		length += writtenOut(sub) * times
-	}
-	return length
 }
 
 // MatchString reports whether the pattern matches in s.

@@ -75,9 +75,25 @@ func (p *Pattern) Literals() int {
 	return n
 }
 
-// Size is the number of instructions in the compiled pattern. The worst-case cost
-// of matching a byte is proportional to it.
-func (p *Pattern) Size() int { return len(p.program().Inst) }
+// Size is the pattern's length by [WrittenOut]. The cost of compiling it, and at
+// worst of matching a byte, is proportional to that.
+func (p *Pattern) Size() int { return WrittenOut(p.tree) }
+
+// WrittenOut returns the length of a pattern in which x{100} is 100 times x.
+func WrittenOut(tree *syntax.Regexp) int {
+	length, times := 1, 1
+	switch tree.Op {
+	case syntax.OpLiteral:
+		length = len(tree.Rune)
+	case syntax.OpRepeat:
+		times = max(tree.Min, tree.Max, 1)
+	default:
+	}
+	for _, sub := range tree.Sub {
+		length += WrittenOut(sub) * times
+	}
+	return length
+}
 
 // Groups returns the names of the named groups.
 func (p *Pattern) Groups() []string {

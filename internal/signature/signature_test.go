@@ -116,7 +116,7 @@ func TestCheckUser(t *testing.T) {
 		"many patterns":    {func(s *sig) { s.Unless = make([]string, signature.MaxPatterns) }, "has 11 patterns"},
 		"a long pattern":   {func(s *sig) { s.Match[0] = strings.Repeat("x", 1001) }, "is 1001 bytes long"},
 		"many spellings":   {func(s *sig) { s.Match[0] = alternatives(signature.MaxSpellings/8 + 1) }, "multiply out to 208 texts"},
-		"a large pattern":  {func(s *sig) { s.Match[0] = "(disk full){1000}" }, "instructions; the limit is 2000"},
+		"a large pattern":  {func(s *sig) { s.Match[0] = "(disk full){1000}" }, "written out; the limit is 2000"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := valid()

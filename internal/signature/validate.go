@@ -19,7 +19,7 @@ const (
 	// MaxPatterns applies to match and unless together.
 	MaxPatterns     = 10
 	MaxPatternBytes = 1000
-	// MaxPatternSize applies to the compiled pattern, in which x{100} is 100 times x.
+	// MaxPatternSize applies to the pattern written out, in which x{100} is 100 times x.
 	MaxPatternSize = 2000
 	// MaxSpellings applies to the texts that the alternatives in a pattern multiply out to.
 	MaxSpellings = 200
@@ -159,7 +159,7 @@ func excessOf(expr string) string {
 	case err != nil:
 		return "" // It is wrong, which a later check reports.
 	case p.Size() > MaxPatternSize:
-		return fmt.Sprintf("compiles to %d instructions; the limit is %d, so write + or * for counted repeats", p.Size(), MaxPatternSize)
+		return fmt.Sprintf("is %d long with its repeats written out; the limit is %d, so write + or * for them", p.Size(), MaxPatternSize)
 	case p.Literals() > MaxSpellings:
 		return fmt.Sprintf("has alternatives that multiply out to %d texts; the limit is %d", p.Literals(), MaxSpellings)
 	default:
