@@ -139,7 +139,7 @@
     - '^failed: \([\dhms.]+\) \S+ (?P<test>".+")'
     - 'Test Failed! suite=.*testCase=(?P<test>.+)'
     - '^Tests run: .*Failures: [1-9]'
-    - '^error: (?P<test>[1-9]\d* fail, \d+ pass)'
+    - '^\w+: (?P<test>[1-9]\d* fail, \d+ pass)'
     - '^FAILURE after [\d.]+s: (?P<test>.+)'
     - '^rspec \./(?P<test>\S+.*)'
     - '^Tests: +(?P<test>[1-9]\d* failed)'

@@ -1,15 +1,18 @@
 # Downloads: Go modules, system packages, pip, npm, Maven, Bazel, Cargo, curl and wget.
+# "Get" and "https" are not spelled out where lines would be found by them: a lost cluster prints both on every line.
 
 - id: go-module-download
   category: dependency-fetch
   transient: true
   match:
-    - '(?P<module>[\w./~-]+)@v[\w.+-]+: .*(?:reading https?://\S+ (?:5\d\d|429|403)|(?:Get|read) \W{0,2}https?://|stream error|unexpected EOF|read tcp|net/http: )'
+    - '(?P<module>[\w./~-]+)@v[\w.+-]+: .*(?:reading https?://\S+ (?:5\d\d|429|403)|stream error|unexpected EOF|read tcp|net/http: )'
     - 'unrecognized import path \W{1,2}(?P<module>[\w./~-]+).*(?:https fetch|reading https)'
     - '(?P<module>[\w./~-]+)/@v/\S+ (?:dial tcp|5\d\d )'
     - 'error downloading dep \((?P<module>[^)]+)'
-    - '^go: (?:module )?(?P<module>[\w./~-]+)(?:@\w+)?: .*(?:dial tcp|TLS handshake|connection reset|i/o timeout|: 5\d\d )'
+    - 'go: module (?P<module>[\w./~-]+): .*(?:tcp|TLS|EOF|: 5\d\d )'
     - 'go: download (?P<module>go[\d.]+)\S*(?: for \S+)?: '
+    - '(?P<module>[\w./~-]+)@latest: .*(?:tcp|TLS|EOF|: 5\d\d )'
+    - '(?P<module>[\w./~-]+)@v[\w.+-]+: .*\W\w{4,5}://\S+(?:/@v/|/lookup/|/tile/|\.zip)\S*"?: \D'
   summary: The Go module ${module} could not be downloaded
   examples:
     match:
@@ -122,7 +125,7 @@
   category: dependency-fetch
   transient: true
   match:
-    - '(?:Get|Head) \W{0,2}(?P<url>https://[^\s"\\]+(?:\.(?:tgz|gz|zip|yaml|yml|sha256)|/releases[^\s"\\]*))\W+(?:dial tcp|net/http: |read tcp|EOF|unexpected EOF|context deadline)'
+    - '\b[GH]\w{2,3} \W{0,2}(?P<url>\w{5}://[^\s"\\]+(?:\.(?:tgz|tar\.gz|zip|yaml|yml|sha256)|/releases[^\s"\\]*))\W+(?:dial tcp|net/http: |read tcp|EOF|unexpected EOF|context deadline)'
     - 'unable to read URL \W{1,2}(?P<url>https://[^\s"\\]+)'
     - '(?i:(?:failed|unable) to download|error downloading) .*?(?P<url>https://[^\s"\\]+)'
     - '(?P<url>https://[^\s"\\]+) returned [45]\d\d\b'

@@ -46,7 +46,7 @@
     - 'pulling image failed: '
     - 'failed to do request: (?:Head|Get) '
     - '\[ERROR ImagePull\]'
-    - 'GET https://\S+/v2/\S* (?:unexpected status code|UNAVAILABLE)'
+    - '/v2/\S+ (?:unexpected status code|UNAVAILABLE: )'
   summary: The image[[ ${image}]] could not be pulled
   examples:
     match:
