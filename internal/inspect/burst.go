@@ -133,6 +133,9 @@ func (c *collector) hit(h *scan.Hit) {
 		}
 		c.failure(h.Number, !s.Generic)
 	default:
+		if s.Role == signature.Cause && s.Category.IsInfrastructure() && isDiffLine(h.Line().Text) {
+			return
+		}
 		c.countError(h.Number)
 		c.extend(h)
 		// A tool's own "X failed" is as good a sign of failure as its exit.
@@ -140,6 +143,15 @@ func (c *collector) hit(h *scan.Hit) {
 			c.failure(h.Number, true)
 		}
 	}
+}
+
+// isDiffLine reports whether line is indented code or data in a diff. An error's
+// text there is quoted, and did not happen. A shell's trace has only one space.
+func isDiffLine(line string) bool {
+	if line == "" || line[0] != '-' && line[0] != '+' {
+		return false
+	}
+	return strings.HasPrefix(line[1:], "\t") || strings.HasPrefix(line[1:], " \t") || strings.HasPrefix(line[1:], "  ")
 }
 
 func (c *collector) countError(line int) {

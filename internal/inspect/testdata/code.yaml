@@ -345,3 +345,14 @@
     E0105 11:20:00.000000 1 clusterloader.go:221]   Test: testing/load/config.yaml
     E0105 11:20:00.000000 1 clusterloader.go:222]   Status: Fail
     E0105 11:20:00.000000 1 clusterloader.go:224]   Errors: [measurement call Usage - Usage error: resource constraints: 2 constraints violated]
+
+- name: a cloud's error that a diff quotes did not happen
+  log: |
+    Verifying verify-codegen.sh
+    --- a/pkg/errors/zz_generated.go
+    +++ b/pkg/errors/zz_generated.go
+    @@ -7,2 +7,3 @@
+    +    quota = "Quota 'CPUS' exceeded. Limit: 24.0 in region us-east1."
+    FAILED   verify-codegen.sh  31s
+    make: *** [Makefile:12: verify] Error 1
+  category: build
