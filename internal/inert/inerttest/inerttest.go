@@ -40,7 +40,7 @@ var (
 	// rawAction matches what Prow's plugins act on anywhere in a comment's source.
 	rawAction = regexp.MustCompile(`(?mi)^\s*/\w|@[\w-]+/|^(?:no|grumpy)\s*$|\A\[APPROVALNOTIFIER\]|<!-- test report`)
 	// renderedAction matches the mentions and references that GitHub finds in text outside code.
-	renderedAction = regexp.MustCompile(`\B@(?:victim|kubernetes)|(?i:fixes) #\d|org/repo#\d|GH-\d|:tada:`)
+	renderedAction = regexp.MustCompile(`\B@(?:victim|kubernetes)|(?i:fixes) #\d|org/repo#\d|\bGH-\d|:tada:`)
 	// ownHTML is all the HTML that the bot writes.
 	ownHTML = regexp.MustCompile(`</?(?:details|summary|sub)>|<!-- /?scalewarden[^>]*-->`)
 )
