@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -27,12 +28,37 @@ import (
 var version string
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
-	if err := rootCommand().ExecuteContext(ctx); err != nil {
+	root := rootCommand()
+	ctx, cancel := context.WithCancel(context.Background())
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	cmd, _, err := root.Find(os.Args[1:])
+	drains := err == nil && cmd.Name() == "serve"
+	go func() {
+		awaitInterruption(signals, cancel, drains)
+		os.Exit(130)
+	}()
+	if err := root.ExecuteContext(ctx); err != nil {
 		// An error may quote a file, a link or a server's answer.
 		fmt.Fprintln(os.Stderr, inert.Terminal(err.Error()))
 		os.Exit(1)
+	}
+}
+
+// awaitInterruption cancels the command at the first signal, and returns when the
+// process must end: at a second signal, or soon after the first unless the command
+// drains, since a read of standard input cannot be cancelled. The default action of
+// a signal is of no use, because Prow's packages catch it as they are initialized.
+func awaitInterruption(signals <-chan os.Signal, cancel func(), drains bool) {
+	<-signals
+	cancel()
+	var grace <-chan time.Time
+	if !drains {
+		grace = time.After(time.Second)
+	}
+	select {
+	case <-signals:
+	case <-grace:
 	}
 }
 
