@@ -49,7 +49,8 @@ func BenchmarkLoad(b *testing.B) {
 
 		idleRelease, bareIdle := medianRelease(s), send(b, bare.URL, events)
 		pr, run := failedRun(s, fakebucket.Repo, 1)
-		s.Fail(run)
+		s.Bucket.Add(run)
+		s.Prow.Add(run.ProwJob())
 		s.Await("the diagnosis to begin", func() bool { return log.read.Load() > 0 })
 		bareP99 := send(b, bare.URL, events)
 		var botP99 time.Duration
