@@ -94,7 +94,7 @@ func (q *inquiry) phaseAfter(c *Clue) *Step {
 // outage returns the run of symptoms that shows the cluster to be gone, or nil.
 func (q *inquiry) outage() *Clue {
 	for _, c := range q.standing {
-		if c.Kind == Symptom && c.Category == EnvironmentLost && c.Count >= sustained &&
+		if c.Kind == Symptom && c.Category == EnvironmentLost && (c.Count >= sustained || q.Signs.NoMaster && c.Phase == PhaseTest) &&
 			!c.Phase.afterTests() && !q.duringSetUp(c) && (!c.Generic || c.Count >= unmistakable) {
 			return c
 		}

@@ -186,14 +186,14 @@ func (g *Log) end(l logline.Line, name, duration string) {
 	took, _ := time.ParseDuration(duration) // Zero stands for unknown.
 	for i := len(g.steps) - 1; i >= max(0, len(g.steps)-concurrent); i-- {
 		if s := &g.steps[i]; s.Name == name && s.Duration == 0 {
-			s.Duration = took
+			s.Duration, s.End = took, l.Number
 			return
 		}
 	}
 	if len(g.steps) > 0 {
 		return
 	}
-	s := Step{Name: name, Phase: g.operatorPhase(name), Line: 1, Duration: took}
+	s := Step{Name: name, Phase: g.operatorPhase(name), Line: 1, End: l.Number, Duration: took}
 	if end, ok := logline.Time(l.Text, g.Start); ok {
 		s.Start = end.Add(-took)
 	}

@@ -36,6 +36,8 @@ type Step struct {
 	ClearsPrevious bool
 	// Line is where the step begins in the log, or its line in JUnit.
 	Line int
+	// End is the log's line that says that the step has ended, or 0.
+	End int
 	// Start and Duration are zero where the source does not give them.
 	Start    time.Time
 	Duration time.Duration

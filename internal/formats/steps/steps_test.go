@@ -114,7 +114,7 @@ func TestTimeline(t *testing.T) {
 
 func TestStepTimes(t *testing.T) {
 	got := read("\nW0301 12:00:00.000] 2025/03/01 12:00:00 process.go:153: Running: ./e2e-up.sh\nprocess.go:155: Step './e2e-up.sh' finished in 5m3s\n")
-	want := Timeline{{Name: "./e2e-up.sh", Phase: Up, Line: 2, Start: time.Date(2025, 3, 1, 12, 0, 0, 0, time.UTC), Duration: 303 * time.Second}}
+	want := Timeline{{Name: "./e2e-up.sh", Phase: Up, Line: 2, End: 3, Start: time.Date(2025, 3, 1, 12, 0, 0, 0, time.UTC), Duration: 303 * time.Second}}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}

@@ -94,13 +94,13 @@ func (g *Log) failPhase(l logline.Line, failed Step) {
 }
 
 // fail marks the last step of failed's name. If the log has lost that step's
-// start, fail adds the step before the first, or else at the verdict.
+// start, fail adds the step where its phase belongs, or else at the verdict.
 func (g *Log) fail(l logline.Line, failed Step) {
 	failed.Name, failed.Failed = logline.Clip(failed.Name), true
 	failed.Verdict = logline.Line{Number: l.Number, Text: logline.Clip(logline.Strip(l.Text))}
 	for i, s := range slices.Backward(g.steps) {
 		if s.Name == failed.Name {
-			failed.Line, failed.Start, failed.Duration = s.Line, s.Start, s.Duration
+			failed.Line, failed.End, failed.Start, failed.Duration = s.Line, s.End, s.Start, s.Duration
 			failed.Phase, failed.ClearsPrevious = cmp.Or(failed.Phase, s.Phase), failed.ClearsPrevious || s.ClearsPrevious
 			g.steps[i] = failed
 			return
@@ -110,6 +110,16 @@ func (g *Log) fail(l logline.Line, failed Step) {
 		failed.Line = 1
 		g.steps = slices.Insert(g.steps, 0, failed)
 		return
+	}
+	for i, s := range slices.Backward(g.steps) {
+		if s.Phase != "" && precedes(s.Phase, failed.Phase) {
+			if s.End == 0 || i+1 < len(g.steps) && g.steps[i+1].Line <= s.End {
+				break
+			}
+			failed.Line = s.End
+			g.steps = slices.Insert(g.steps, i+1, failed)
+			return
+		}
 	}
 	failed.Line = l.Number
 	g.steps = append(g.steps, failed)

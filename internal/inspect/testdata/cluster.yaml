@@ -250,3 +250,16 @@
     clone-records.json: |
       [{"refs": {"org": "example", "repo": "project"}, "failed": true,
         "commands": [{"command": "git merge abc", "output": "CONFLICT (content): Merge conflict in go.mod", "error": "exit status 1"}]}]
+
+- name: two timeouts are an outage when the log dump then finds no master
+  category: environment-lost
+  log: |
+    2025/03/01 02:00:00 process.go:153: Running: ./hack/e2e-internal/e2e-up.sh
+    2025/03/01 02:07:00 process.go:155: Step './hack/e2e-internal/e2e-up.sh' finished in 7m0s
+    E0301 03:00:00.000000    1 reflector.go:123] Failed to list *v1.Pod: Get https://192.0.2.7/api/v1/pods: dial tcp 192.0.2.7:443: i/o timeout
+    E0301 03:00:30.000000    1 reflector.go:123] Failed to list *v1.Node: Get https://192.0.2.7/api/v1/nodes: dial tcp 192.0.2.7:443: i/o timeout
+    2025/03/01 05:00:00 process.go:153: Running: ./cluster/log-dump/log-dump.sh /logs
+    Master not detected. Is the cluster up?
+    2025/03/01 05:01:00 main.go:319: Something went wrong: encountered 1 errors: [error during ./run-e2e.sh cluster-loader2: exit status 1]
+  summary: stopped answering
+  confidence: low
