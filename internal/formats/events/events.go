@@ -40,7 +40,7 @@ type Log struct {
 }
 
 // Triggers implements [logline.Reader].
-func (*Log) Triggers() []string { return []string{" - event for ", "   Warning   "} }
+func (*Log) Triggers() []string { return []string{" - event for ", "INFO: event for ", "   Warning   "} }
 
 // listed is what kubectl get events prints after the namespace and the age.
 var listed = regexp.MustCompile(` {3}Warning {3,}(\w+) +[a-z]+/(\S+) +(.*)`)
@@ -61,11 +61,11 @@ func (g *Log) Read(l logline.Line) bool {
 }
 
 // parseDumped reads what Kubernetes' e2e framework prints, which until 2016 had
-// braces around the time:
+// braces around the time, or no time:
 //
 //	At TIME - event for OBJECT: {COMPONENT HOST} REASON: MESSAGE
 func parseDumped(l logline.Line) (Event, bool) {
-	head, rest, _ := strings.Cut(l.Text, " - event for ")
+	head, rest, _ := strings.Cut(l.Text, " event for ")
 	object, rest, _ := strings.Cut(rest, ": {")
 	source, rest, _ := strings.Cut(rest, "} ")
 	reason, message, ok := strings.Cut(rest, ":")
@@ -75,7 +75,7 @@ func parseDumped(l logline.Line) (Event, bool) {
 	e := Event{Object: object, Reason: reason, Message: strings.TrimSpace(message), Line: l}
 	e.Component, e.Host, _ = strings.Cut(source, " ")
 	_, stamp, _ := strings.Cut(head, "At ")
-	if t, err := time.Parse("2006-01-02 15:04:05 -0700 MST", strings.Trim(stamp, "{}")); err == nil {
+	if t, err := time.Parse("2006-01-02 15:04:05 -0700 MST", strings.Trim(stamp, "{} -")); err == nil {
 		e.Time = t.UTC()
 	}
 	e.Warning = troubled.MatchString(reason) || reason == "Killing" && strings.Contains(message, "failed")

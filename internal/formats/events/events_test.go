@@ -14,7 +14,7 @@ import (
 const dump = `Mar  1 12:05:00.000: INFO: At 0001-01-01 00:00:00 +0000 UTC - event for web: { } Scheduled: Successfully assigned shop/web to node-1
 Mar  1 12:05:00.000: INFO: At 2025-03-01 12:00:00 +0000 UTC - event for web: {attachdetach-controller } FailedAttachVolume: no disk
 INFO: At {2025-03-01 12:00:00 +0000 UTC} - event for web-2: {kubelet node-2.example.com} Unhealthy: Liveness probe failed
-INFO: At 2025-03-01 12:00:00 +0000 UTC - event for web-2: {kubelet node-2.example.com} Unhealthy: Liveness probe failed
+INFO: event for web-2: {kubelet node-2.example.com} Unhealthy: Liveness probe failed
 INFO: At 2025-03-01 12:00:00 +0000 UTC - event for web-2: {kubelet node-2.example.com} Killing: Container a failed liveness probe
 INFO: At 2025-03-01 12:00:00 +0000 UTC - event for client: {kubelet node-1} Killing: Stopping container a
 shop   2m     Warning   BackOff   pod/cache   Back-off restarting a container
