@@ -104,12 +104,17 @@ func (q *inquiry) showsFailure() bool {
 	return q.Run.Result != "" || q.Signs.JobFailed || q.Signs.Exited != 0 || q.failedStep != nil || q.strongSuspect()
 }
 
-// codeFaultAfter returns the fault of the code that the most suspicious line is
-// worded like, if that line comes after a position, or else "".
+// codeFaultAfter returns the fault of the code that the most suspicious line
+// after a position is worded like, or else "".
 func (q *inquiry) codeFaultAfter(p Position) Category {
-	s := q.suspects()
-	if len(s) == 0 || !s[0].Strong || s[0].At <= p || s[0].Hint == nil || s[0].Hint.Generic || !s[0].Hint.Category.IsCodeFault() {
-		return ""
+	for _, s := range q.suspects() {
+		if s.At <= p {
+			continue
+		}
+		if s.Strong && s.Hint != nil && !s.Hint.Generic && s.Hint.Category.IsCodeFault() {
+			return s.Hint.Category
+		}
+		break
 	}
-	return s[0].Hint.Category
+	return ""
 }

@@ -55,6 +55,8 @@ var (
 	shellWork = regexp.MustCompile(`^(?:\w+=|'?\[|(?:echo|printf|set|local|return|exit|true|tee|sleep|date|tar|grep)\b)`)
 	// makeFailure matches make's word that a target failed.
 	makeFailure = regexp.MustCompile(`make(?:\[\d+\])?: \*\*\* \[(?:\S+:\d+: )?(\S+)\] Error`)
+	// runnerFailure matches kubetest's word that a command failed.
+	runnerFailure = regexp.MustCompile(`Something went wrong: .*?error during (.+?): exit status`)
 	// retrying matches an error that its tool does not take for the end.
 	retrying = regexp.MustCompile(`(?i)\bwarn|retrying|will retry|ignor(?:ed|ing)|falling back`)
 	// complains matches a line that tells of trouble.
@@ -85,7 +87,7 @@ func (in *inspection) passageHint(e rank.Excerpt) *diagnose.Hint {
 }
 
 // commandHint returns what the command that printed a line is for, or nil. That is the
-// innermost make target that failed after the line, or else the last command echoed before it.
+// innermost make target or step that failed after it, or else the last command echoed before it.
 func (in *inspection) commandHint(tail []scan.Line, number int) *diagnose.Hint {
 	const makeReach = 40
 	at, ok := slices.BinarySearchFunc(tail, number, func(l scan.Line, number int) int { return l.Number - number })
@@ -96,6 +98,8 @@ func (in *inspection) commandHint(tail []scan.Line, number int) *diagnose.Hint {
 	for _, l := range tail[at:min(at+makeReach, len(tail))] {
 		if m := makeFailure.FindStringSubmatch(logline.Clip(l.Text)); m != nil {
 			commands = append(commands, "make "+m[1])
+		} else if m := runnerFailure.FindStringSubmatch(logline.Clip(l.Text)); m != nil {
+			commands = append(commands, m[1])
 		}
 	}
 	for _, l := range slices.Backward(tail[:at+1]) {

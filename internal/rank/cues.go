@@ -97,7 +97,7 @@ var cues = [kinds][]string{
 	diagnostic: {
 		`(?i)\S:\d+(:\d+)?:? *(fatal |syntax |parse )?error\b`, `(?i)\(\d+(,\d+)?\):? (fatal )?error\b`, `\berror [A-Z]{1,4}\d{3,5}:`, `^error\[\w+\]:`,
 		`(?i)^\[error\] \S+\.\w+:\[?\d+`, `^e: \S+: `, `^\s*\d+:\d+\s+error\s`, `^ERROR in \S`, `undefined reference to`, `^Undefined symbols`, `^CMake Error`,
-		`^panic: `, `^fatal error: `, `' panicked at `, `Segmentation fault|\(core dumped\)`, `ERROR: \w+Sanitizer`, `^\S+: line \d+: +\d+ (Killed|Aborted)`,
+		`^(vet: )?\S+\.go:\d+:\d+: \S`, `^panic: `, `^fatal error: `, `' panicked at `, `Segmentation fault|\(core dumped\)`, `ERROR: \w+Sanitizer`, `^\S+: line \d+: +\d+ (Killed|Aborted)`,
 	},
 	killed: {
 		`^No output has been received in`, `^The job exceeded the maximum (time limit|log length)`, `^The log length has exceeded`,

@@ -32,6 +32,7 @@ func newLog(lines []scan.Line) log {
 		l[i] = entry{number: lines[i].Number, kind: k, shape: shapeOf(lines[i].Text), strength: strength[k]}
 	}
 	l.promote(lines)
+	l.readGoTests(lines)
 	l.score()
 	return l
 }

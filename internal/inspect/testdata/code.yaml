@@ -356,3 +356,13 @@
     FAILED   verify-codegen.sh  31s
     make: *** [Makefile:12: verify] Error 1
   category: build
+
+- name: a download that was retried does not excuse what vet finds
+  category: build
+  evidence: not enough arguments
+  log: |
+    curl: (35) Recv failure: Connection reset by peer
+    tools/bin/etcd
+    go vet ./...
+    vet: pkg/cart/cart_test.go:21:8: not enough arguments in call to New
+    make: *** [vet] Error 2

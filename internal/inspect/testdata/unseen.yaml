@@ -235,3 +235,23 @@
     PASS
     E0105 10:00:00.000000 1 dump.go:12] failed to get logs: expected pod to exist but got NotFound
     Deleting cluster "kind" ...
+
+- name: the script that kubetest ran says what failed
+  category: test-failure
+  confidence: low
+  log: |
+    deploying the widget
+    error: the widget is not ready
+    2025/03/01 12:00:00 main.go:316: Something went wrong: encountered 1 errors: [error during ./test/smoke-tests.sh: exit status 1]
+
+- name: a check after the tests fails their package
+  category: test-failure
+  summary: 2 watchers are still open
+  log: |
+    === RUN   TestReconnect
+    ERROR: could not reach the store, which this test has stopped
+    --- PASS: TestReconnect (0.31s)
+    PASS
+    2 watchers are still open
+    coverage: 71.0% of statements
+    FAIL	example.com/store	4.118s
