@@ -30,7 +30,9 @@ func (q *inquiry) evidenceFor(c *cause) []Evidence {
 	doubtful := c.confidence != High || !c.specific && c.clue == nil
 	for _, s := range q.suspects() {
 		if doubtful && (s.Strong || len(all) < 2) {
-			all = append(all, s.Evidence)
+			if e := s.beside(all); e.Text != "" {
+				all = append(all, e)
+			}
 		}
 	}
 	shown := []Evidence{}
@@ -45,12 +47,42 @@ func (q *inquiry) evidenceFor(c *cause) []Evidence {
 // repeats reports whether e shows nothing that other does not.
 func (e Evidence) repeats(other Evidence) bool {
 	for line := range strings.Lines(e.Text) {
-		line = strings.TrimSpace(line)
-		if !strings.Contains(other.Text, line[:min(len(line), 100)]) {
+		if !other.shows(line) {
 			return false
 		}
 	}
 	return true
+}
+
+// shows reports whether e holds a line, of which either may have cut the end.
+func (e Evidence) shows(line string) bool {
+	line = strings.TrimSpace(line)
+	return strings.Contains(e.Text, line[:min(len(line), 100)])
+}
+
+// beside returns the part of a suspect's passage, around its main line, that the others do not show.
+func (s Suspect) beside(others []Evidence) Evidence {
+	e := s.Evidence
+	lines := strings.Split(e.Text, "\n")
+	focus := min(s.Focus, len(lines)-1)
+	from, to := 0, len(lines)
+	for i, line := range lines {
+		switch {
+		case strings.TrimSpace(line) == "":
+			if i == from {
+				from++
+			}
+		case !slices.ContainsFunc(others, func(other Evidence) bool { return other.shows(line) }):
+		case i == focus:
+			return Evidence{}
+		case i < focus:
+			from = i + 1
+		default:
+			to = min(to, i)
+		}
+	}
+	e.Line, e.Text = e.Line+from, strings.TrimRight(strings.Join(lines[from:to], "\n"), " \t\n")
+	return e
 }
 
 func (q *inquiry) strongSuspect() bool {

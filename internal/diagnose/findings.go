@@ -189,10 +189,11 @@ type Step struct {
 // Suspect is a passage that no signature knows, but that looks like a cause.
 type Suspect struct {
 	Evidence Evidence
-	// Line is the passage's most suspicious line.
-	Line string
-	Key  string
-	At   Position
+	// Line is the passage's most suspicious line, and Focus its index there.
+	Line  string
+	Focus int
+	Key   string
+	At    Position
 	// Strong is set for a line that is an error beyond doubt, and more than a wrapper.
 	Strong bool
 	// Hint is what the passage's wording suggests, or nil.

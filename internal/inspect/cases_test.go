@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -168,5 +169,22 @@ func checkWellFormed(t *testing.T, d *diagnose.Diagnosis) {
 		if e.File == "" || strings.Count(e.Text, "\n") >= maxExcerptLines || len(e.Text) > 1000 {
 			t.Errorf("an excerpt of %q has %d bytes:\n%s", e.File, len(e.Text), e.Text)
 		}
+	}
+}
+
+func TestAPassageDoesNotRepeatTheCausesLines(t *testing.T) {
+	d := diagnoseLog(t, "fetching the tools\ncurl: (35) Recv failure: Connection reset by peer\nthe mirror is mirror.example.com\n"+
+		"\nERROR: no tools to build with\nmake: *** [tools] Error 2\n")
+	var lines []string
+	for _, e := range d.Evidence {
+		for _, line := range strings.Split(e.Text, "\n") {
+			if line != "" && slices.Contains(lines, line) {
+				t.Errorf("%q is quoted twice in %+v", line, d.Evidence)
+			}
+			lines = append(lines, line)
+		}
+	}
+	if last := d.Evidence[len(d.Evidence)-1]; last.Line != 5 || !strings.HasPrefix(last.Text, "ERROR: no tools") {
+		t.Errorf("the last excerpt is %+v, want it to begin on line 5", last)
 	}
 }

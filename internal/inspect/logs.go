@@ -219,9 +219,10 @@ func (in *inspection) addSuspects(l *scannedLog) {
 	var suspects, wrappers []diagnose.Suspect
 	for _, e := range rank.Excerpts(lines, maxSuspects) {
 		line := in.quote.message(logline.Clip(e.Focus.Text))
+		focus := e.Focus.Number - e.Lines[0].Number
 		suspect := diagnose.Suspect{
-			Evidence: in.quote.excerpt(l.source, plain(e.Lines), e.Focus.Number-e.Lines[0].Number, ""),
-			Line:     line, Key: diagnose.ErrorKey(line), At: l.position(e.Focus.Number),
+			Evidence: in.quote.excerpt(l.source, plain(e.Lines), focus, ""),
+			Line:     line, Focus: focus, Key: diagnose.ErrorKey(line), At: l.position(e.Focus.Number),
 		}
 		suspect.Command = in.commandHint(l.Tail, e.Focus.Number)
 		known := in.set.Match(logline.Clip(e.Focus.Text))
