@@ -8,6 +8,7 @@ import (
 	"github.com/scalewarden/scalewarden/internal/diagnose"
 	"github.com/scalewarden/scalewarden/internal/formats/diff"
 	"github.com/scalewarden/scalewarden/internal/formats/logline"
+	"github.com/scalewarden/scalewarden/internal/pattern"
 )
 
 var (
@@ -26,7 +27,7 @@ var (
 	// unfinished matches a line whose thought goes on in the next.
 	unfinished = regexp.MustCompile(`(?:[:,>]|^Expected|^(?:not )?to .*)$`)
 
-	compares = regexp.MustCompile(`(?m)^\s*(?:not )?to (?:equal|contain|match|have (?:len|key|prefix|suffix|field)|consist|be (?:true|false|[<>=~]|empty|equiv|ident))|` +
+	compares = pattern.MustCompile(`(?m)^\s*(?:not )?to (?:equal|contain|match|have (?:len|key|prefix|suffix|field)|consist|be (?:true|false|[<>=~]|empty|equiv|ident))|` +
 		`to be comparable|Not equal|does not contain|(?i:[,;] want(?:ed)?\b|\bwant(?:Err|:)|\b(?:want(?:ed)?|expected)\b.*\bgot\b|\bgot\b.*\b(?:want(?:ed)?|expected)\b)|(?:should|to) (?:have )?(?:fail|match error)|\(-\w+,? \+\w+\)|Should be (?:true|false)|AssertionError`)
 	noComparison = regexp.MustCompile(`(?i)expected (?:success|no error|nil error),? (?:but )?got`)
 	retried      = regexp.MustCompile(`Timed out after \d`)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/scalewarden/scalewarden/internal/formats/logline"
+	"github.com/scalewarden/scalewarden/internal/pattern"
 )
 
 // A Suite is one run of a Ginkgo suite.
@@ -58,7 +59,7 @@ var (
 	summaryTitle = regexp.MustCompile(`Summarizing \d+ Failures?:`)
 	planned      = regexp.MustCompile(`Will run (\d+) of \d+ specs`)
 	ran          = regexp.MustCompile(`Ran (\d+) of (\d+) Specs in `)
-	result       = regexp.MustCompile(`(SUCCESS|FAIL)! (?:- (.*?)(?: -- |$)|-- )`)
+	result       = pattern.MustCompile(`(SUCCESS|FAIL)! (?:- (.*?)(?: -- |$)|-- )`)
 	tally        = regexp.MustCompile(`(\d+) (Passed|Failed|Flaked)`)
 )
 
@@ -75,8 +76,8 @@ func (g *Log) readSuite(l logline.Line) {
 		g.current.Planned = number(m[1])
 	} else if m := ran.FindStringSubmatch(l.Text); m != nil {
 		g.current.Ran, g.current.Total = number(m[1]), number(m[2])
-	} else if m := result.FindStringSubmatch(l.Text); m != nil && !strings.Contains(l.Text, " tasks Passed") { // kinder sums up its tasks in Ginkgo's form.
-		s := &g.current
+	} else if result.MatchString(l.Text) && !strings.Contains(l.Text, " tasks Passed") { // kinder sums up its tasks in Ginkgo's form.
+		s, m := &g.current, result.Regexp().FindStringSubmatch(l.Text)
 		s.Result = logline.Line{Number: l.Number, Text: logline.Clip(l.Text)}
 		s.Succeeded, s.Reason = m[1] == "SUCCESS", logline.Clip(m[2])
 		counts := map[string]int{}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/scalewarden/scalewarden/internal/formats/logline"
+	"github.com/scalewarden/scalewarden/internal/pattern"
 )
 
 // Kind is the way in which a test or a package failed.
@@ -74,7 +75,7 @@ type entry struct {
 }
 
 var (
-	logEntry     = regexp.MustCompile(`^\s+([\w./@+-]+\.go:\d+):(?: |$)`)
+	logEntry     = pattern.MustCompile(`^[ \t]+[\w./@+-]+\.go:\d+:(?: |$)`)
 	compileError = regexp.MustCompile(`^(?:vet: )?(\S+\.go:\d+):\d+: `)
 	gomegaStart  = regexp.MustCompile(`^\s+(?:Expected\b|Unexpected error:|Timed out after |Failed after )`)
 	frame        = regexp.MustCompile(`^\s+(\S+\.go:\d+)(?: \+0x[0-9a-f]+)?$`)
@@ -123,14 +124,14 @@ func newEntry(l logline.Line) *entry {
 	case !strings.Contains(text, ".go:"):
 		return nil
 	default:
-		m := logEntry.FindStringSubmatch(l.Text)
-		if m == nil {
-			if m = compileError.FindStringSubmatch(l.Text); m == nil {
-				return nil
-			}
-			e.kind = BuildFailed
+		if logEntry.MatchString(l.Text) {
+			file, rest, _ := strings.Cut(text, ":")
+			e.location = logline.Clip(text[:len(file)+1+strings.IndexByte(rest, ':')])
+		} else if m := compileError.FindStringSubmatch(l.Text); m != nil {
+			e.kind, e.location = BuildFailed, logline.Clip(m[1])
+		} else {
+			return nil
 		}
-		e.location = logline.Clip(m[1])
 	}
 	e.lines = e.lines.Add(l)
 	return e

@@ -129,6 +129,9 @@ func (g *Log) readMarker(number int, text string) bool {
 }
 
 func (g *Log) readOutput(l logline.Line) bool {
+	if g.settled >= MaxFailures {
+		return false // No further failure is kept, so its output is of no use.
+	}
 	e := newEntry(l)
 	if e == nil {
 		return false
