@@ -6,35 +6,48 @@
     - 'exceeding approved (?P<quota>[\w -]+?) quota'
     - 'exceeding quota limits? of (?P<quota>\w+)'
     - '(?P<quota>\w+)(?:CountLimitReached|AccountLimitReached)'
-    - '(?P<quota>ResourceGroup|Deployment|Resource)QuotaExceeded\\?[")]'
+    - '(?P<quota>ResourceGroup|Deployment)QuotaExceeded'
+    - '(?:[cC]ode\W{1,6}|CODE: )(?P<quota>Resource)QuotaExceeded'
     - '(?P<quota>RoleAssignment)LimitExceeded'
     - 'ErrCode_Insufficient(?P<quota>VCPU)Quota'
     - '(?:Code[=:] ?\\?"?|CODE: |\()QuotaExceeded'
     - '"code": ?"QuotaExceeded'
     - 'Insufficient (?:regional )?(?P<quota>vcpu) quota'
     - 'limit of \d+ for (?P<quota>managed cluster)'
+  unless: ['(?:=== [A-Z]+ +|--- [A-Z]+: )Test']
   summary: 'The Azure subscription has used up a quota: ${quota}'
   advice: Look for leftover resource groups that hold the quota. If there are none, the subscription needs a higher quota.
   examples:
     match:
       - 'Code="OperationNotAllowed" Message="Operation could not be completed as it results in exceeding approved standardDSv3Family Cores quota.'
       - 'ERROR CODE: PublicIPCountLimitReached'
-    noMatch: ['ERROR CODE: OperationNotAllowed']
+      - 'ERROR CODE: ResourceGroupQuotaExceeded'
+      - 'Message: Operation results in exceeding quota limits of Core.'
+    noMatch: ['ERROR CODE: OperationNotAllowed', 'condition Admitted is False with reason "ResourceQuotaExceeded"']
 
 - id: azure-capacity
   category: cloud-capacity
   match:
     - '(?P<code>SkuNotAvailable|\w*ZonalAllocationFailed|Overconstrained\w*AllocationRequest|AKSCapacity\w+)'
     - '(?P<code>Allocation failed)\. We do not have sufficient capacity'
-    - '(?:Code[=:] ?\\?"?|"code": ?"|CODE: |\()(?P<code>AllocationFailed|SubnetIsFull|InsufficientSubnetSize)'
+    - '(?:Code[=:] ?\\?"?|"code": ?"|CODE: |\()(?P<code>AllocationFailed)'
     - '(?P<code>Capacity Restrictions)'
+  unless: ['(?:=== [A-Z]+ +|--- [A-Z]+: )Test']
   summary: 'Azure had no machines of the requested size in the region: ${code}'
   advice: If this repeats, let the job use other regions or sizes.
   examples:
     match:
       - 'Code="SkuNotAvailable" Message="The requested size for resource is currently not available in location"'
       - 'ERROR: (AllocationFailed) try another size'
-    noMatch: ['Using SKU Standard_D2s_v3']
+    noMatch: ['Using SKU Standard_D2s_v3', 'Warning ClusterIPAllocationFailed: range is full', '=== RUN   TestCreate/SkuNotAvailable']
+
+- id: azure-subnet-full
+  category: cloud-capacity
+  match: ['(?:[cC]ode\W{1,6}|CODE: |\()(?:SubnetIsFull|InsufficientSubnetSize)']
+  summary: The Azure subnet has no free IP addresses
+  examples:
+    match: ['Code="SubnetIsFull" Message="Subnet nodes with address prefix 10.1.0.0/24 does not have enough capacity for 31 IP addresses."']
+    noMatch: ['=== RUN   TestAllocate/SubnetIsFull']
 
 - id: azure-rate-limit
   category: cloud-capacity
@@ -61,11 +74,11 @@
 - id: azure-no-token
   category: credentials
   generic: true
-  match: ['(?P<detail>\w+Credential(?::| authentication) failed)']
+  match: ['(?P<detail>(?:DefaultAzure|ChainedToken|Client(?:Secret|Certificate|Assertion)|(?:Managed|Workload)Identity|AzureCLI|Environment)Credential(?::| authentication) failed)']
   summary: 'The job could not sign in to Azure: ${detail}'
   examples:
-    match: ['DefaultAzureCredential: failed to acquire a token.']
-    noMatch: ['Using DefaultAzureCredential']
+    match: ['DefaultAzureCredential: failed to acquire a token.', 'WorkloadIdentityCredential authentication failed.']
+    noMatch: ['Using DefaultAzureCredential', 'loadCredential: failed to parse the secret']
 
 - id: azure-permission
   category: credentials
@@ -85,12 +98,14 @@
     - 'A resource with the ID \W{1,2}[^ ]*/(?P<leftover>[\w.-]+)\W{1,2} already exists'
     - 'DNS record (?P<leftover>\S+) is already used by another public IP'
     - 'The storage account named (?P<leftover>\w+) (?:is already taken|already exists)'
-    - 'Resource group \W{0,2}(?P<leftover>[\w.-]+)\W{0,2} already exists in location'
+    - 'The Resource group already exists in location'
     - '(?:vault|Vault) with the same name already exists in deleted state'
   summary: A resource[[ named ${leftover}]] is still in the Azure subscription, probably left by an earlier run
   examples:
-    match: ["ResourceGroupBeingDeleted: The resource group 'e2e' is in deprovisioning state and cannot perform this operation."]
-    noMatch: ["Resource group 'e2e' could not be found."]
+    match:
+      - 'ResourceGroupBeingDeleted: The resource group ''e2e'' is in deprovisioning state and cannot perform this operation.'
+      - '(InvalidResourceGroupLocation) Invalid resource group location ''eastus''. The Resource group already exists in location ''westus2''.'
+    noMatch: ['Resource group ''e2e'' could not be found.', 'Resource group ''e2e'' already exists in location ''eastus'', reusing it']
 
 - id: azure-in-use
   category: teardown

@@ -2,11 +2,16 @@
 
 - id: openstack-quota
   category: cloud-capacity
-  match: ['Quota exceeded for (?:resources: \W+)?(?P<quota>cores|instances|ram|port|floatingip|router|network|subnet|security_group\w*)\b']
+  match:
+    - 'Quota exceeded for (?:resources: \W+)?(?P<quota>cores|instances|ram|port|floatingip|router|network|subnet|security_group\w*)\b'
+    - 'Maximum number of (?P<quota>volumes) allowed \(\d+\) exceeded'
   summary: The OpenStack project has used up its quota of ${quota}
   examples:
-    match: ['Quota exceeded for cores: Requested 4, but already used 98 of 100 cores', "Quota exceeded for resources: ['port']."]
-    noMatch: ['Checking quota for cores']
+    match:
+      - 'Quota exceeded for cores: Requested 4, but already used 98 of 100 cores'
+      - 'Quota exceeded for resources: [''port''].'
+      - 'VolumeLimitExceeded: Maximum number of volumes allowed (10) exceeded for quota ''volumes''.'
+    noMatch: ['Checking quota for cores', '0/3 nodes are available: 3 node(s) exceed max volume count.']
 
 - id: openstack-no-host
   category: cloud-capacity
