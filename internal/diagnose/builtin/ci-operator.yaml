@@ -52,22 +52,41 @@
     - 'with reason Build(?P<what>Pod)Deleted'
     - 'could not watch (?P<what>pod): pods? \S+ not found'
     - 'could not initialize (?P<what>namespace): .*being terminated'
+    - '(?P<what>Pod) \S+ is being unexpectedly deleted'
+    - 'unable to create new content in (?P<what>namespace) ci-op-\w+ because it is being terminated'
   summary: The job's CI ${what} was deleted while the job ran
   examples:
-    match: ['The namespace in which this test is executing has been deleted, cancelling the test...']
-    noMatch: ['cleanup: Deleting pods with label ci.openshift.io/multi-stage-test=e2e']
+    match:
+      - 'The namespace in which this test is executing has been deleted, cancelling the test...'
+      - 'WARN[2026-01-01T10:00:00Z] Pod e2e-test is being unexpectedly deleted:'
+    noMatch: ['cleanup: Deleting pods with label ci.openshift.io/multi-stage-test=e2e', 'Pod e2e-test is being deleted as expected']
+
+- id: ci-operator-cluster-down
+  category: ci-pod
+  match:
+    - 'could not run steps: .*dial tcp 172\.30\.0\.1:443: (?P<detail>(?:connect: )?[\w/ ]+)'
+    - 'could not run steps: .*(?P<detail>etcdserver: (?:request timed out|leader changed|no leader))'
+    - 'with reason (?P<detail>CannotCreateBuildPod|CannotRetrieveServiceAccount|NoBuildContainerStatus)'
+  summary: 'The cluster that runs the job''s pods failed ci-operator: ${detail}'
+  examples:
+    match: ['* could not run steps: step src failed: could not get build src: Get "https://172.30.0.1:443/apis/build.openshift.io/v1": dial tcp 172.30.0.1:443: connect: connection refused']
+    noMatch: ['manager: Get "https://172.30.0.1:443/api": dial tcp 172.30.0.1:443: connect: connection refused']
 
 - id: ci-operator-import
   category: dependency-fetch
   match:
-    - '(?P<detail>(?:unable to|could not|failed to) import (?:latest |initial )?(?:release image|tag|image).*)'
+    - '(?P<detail>(?:unable|failed) to import (?:\S+ release image|release \S+ to tag|image stream |tag \S+ (?:at|after)).*)'
+    - 'step \S+ failed: .*?(?P<detail>(?:unable to|could not|failed to) import .*)'
+    - '(?P<detail>failed to wait for importing imagestreamtags.*)'
     - '(?P<detail>failed to (?:resolve|request latest) release.*)'
     - 'with reason (?P<detail>PullBuilderImageFailed|FetchImageContentFailed)'
     - '(?P<detail>could not resolve base image.*)'
   summary: 'ci-operator could not get an input image: ${detail}'
   examples:
-    match: ['the build src failed after 30s with reason PullBuilderImageFailed: Failed pulling builder image.']
-    noMatch: ['Importing release image latest.']
+    match:
+      - 'the build src failed after 30s with reason PullBuilderImageFailed: Failed pulling builder image.'
+      - 'step [release:arm64-latest] failed: unable to import arm64-latest release image: timed out waiting for the condition'
+    noMatch: ['Importing release image latest.', '[FAILED] failed to import image into the stream under test']
 
 - id: ci-operator-input
   category: dependency-fetch
@@ -101,9 +120,12 @@
     - '(?P<detail>failed to initialize the cluster[^"]*)'
     - '(?P<detail>(?:[fF]ailed )?waiting for (?:Kubernetes API|bootstrap-complete|openshift-console URL)): '
     - '(?P<detail>hosted cluster version rollout never completed)'
+    - '(?P<detail>failed to provision control-plane machines[^"]*)'
   summary: 'The OpenShift cluster did not finish installing: ${detail}'
   examples:
-    match: ['level=fatal msg="failed to initialize the cluster: Cluster operator console is not available"']
+    match:
+      - 'level=fatal msg="failed to initialize the cluster: Cluster operator console is not available"'
+      - 'level=error msg=failed to provision control-plane machines within 15m0s'
     noMatch: ['level=info msg="Waiting up to 30m0s for the Kubernetes API"']
 
 - id: openshift-install-failed
@@ -131,8 +153,21 @@
 
 - id: openshift-leftover
   category: leaked-resources
-  match: ['record (?P<leftover>\S+?)\.? already exists in DNS Zone', 'zone already has record sets for the domain of the cluster']
+  match:
+    - 'record(?:\(s\))? \W{0,3}(?P<leftover>[\w.-]+?)\.?\W{0,3} already exists in DNS [zZ]one'
+    - 'zone already has record sets for the domain of the cluster'
   summary: A DNS record[[ for ${leftover}]] of an earlier cluster is still in the zone
   examples:
-    match: ['record api.e2e.example.com. already exists in DNS Zone (p/z) and might be in use by another cluster']
+    match:
+      - 'record api.e2e.example.com. already exists in DNS Zone (p/z) and might be in use by another cluster'
+      - 'record(s) ["api.e2e.example.com."] already exists in DNS Zone (p/z) and might be in use by another cluster'
     noMatch: ['Creating DNS record api.e2e.example.com']
+
+- id: openshift-quota
+  category: cloud-capacity
+  match: ['error\(MissingQuota\): (?P<quota>\S+) is not available']
+  summary: The account has too little of its quota ${quota} left for an OpenShift cluster
+  advice: Look for leftovers that hold the quota. If there are none, the account needs a higher quota.
+  examples:
+    match: ['failed to generate asset "Platform Quota Check": error(MissingQuota): Cores is not available because the required number of resources (24) is more than remaining quota of 8']
+    noMatch: ['level=debug msg="Generating Platform Quota Check..."']

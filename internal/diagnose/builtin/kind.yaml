@@ -3,21 +3,39 @@
 - id: kind-cluster-exists
   category: leaked-resources
   match:
-    - '(?:already exist for a cluster with the name|a cluster with the name) \W{1,2}(?P<leftover>[\w.-]+)'
-    - 'The container name \W+(?P<leftover>[\w.-]+)\W{1,2} is already in use'
-    - '(?P<leftover>[\w.:]+) failed: port is already allocated'
-  summary: The cluster or container ${leftover} of an earlier run is still on the machine
+    - 'already exist for a cluster with the name \W{1,2}(?P<leftover>[\w.-]+)'
+    - 'a cluster with the name \W{1,2}(?P<leftover>[\w.-]+)\W{1,2} already exists'
+  summary: The cluster ${leftover} of an earlier run is still on the machine
   examples:
     match: ['ERROR: failed to create cluster: node(s) already exist for a cluster with the name "kind"']
-    noMatch: ['Creating cluster "kind" ...']
+    noMatch: ['Creating cluster "kind" ...', 'STEP: Creating a cluster with the name "e2e"']
+
+# Generic and transient, so that it excuses no test: a suite can collide with its own containers.
+- id: docker-leftover
+  category: leaked-resources
+  generic: true
+  transient: true
+  match:
+    - 'The container name \W+(?P<leftover>[\w.-]+)\W{1,2} is already in use'
+    - '(?P<leftover>[\w.:]+) failed: port is already allocated'
+    - 'all predefined address pools have been fully subnetted'
+    - 'could not find an available, non-overlapping IPv4 address pool'
+  summary: A container or network of an earlier run[[, which holds ${leftover},]] is still on the machine
+  examples:
+    match:
+      - 'docker: Error response from daemon: Conflict. The container name "/registry" is already in use by container "0a1b".'
+      - 'Error response from daemon: all predefined address pools have been fully subnetted'
+    noMatch: ['listen tcp :8080: bind: address already in use']
 
 - id: kind-create-failed
   category: cluster-setup
   generic: true
-  match: ['failed to create (?:kind )?cluster: (?P<detail>failed to [\w ]+|could not find a log line|command \W+docker run|node \S+ did not start)']
+  match: ['[fF]ailed to create (?:kind )?cluster(?: "[\w.-]+")?: (?P<detail>failed to [\w ]+|could not find a log line|command \W+docker run|running kind with rootless provider)']
   summary: 'kind could not create the cluster: ${detail}'
   examples:
-    match: ['ERROR: failed to create cluster: failed to init node with kubeadm: command "docker exec" failed with error: exit status 1']
+    match:
+      - 'ERROR: failed to create cluster: failed to init node with kubeadm: command "docker exec" failed with error: exit status 1'
+      - 'Failed to create kind cluster "e2e": failed to init node with kubeadm: exit status 1'
     noMatch: ['Creating cluster "kind" ...']
 
 - id: kind-delete-failed

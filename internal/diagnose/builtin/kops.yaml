@@ -6,11 +6,12 @@
   match:
     - '(?P<detail>InstanceGroup \S+ did not have enough nodes \d+ vs \d+)'
     - '(?P<detail>machine \S+ has not yet joined cluster)'
-    - '(?P<detail>system-(?:node|cluster)-critical pod \S+ is (?:pending|not ready).*)'
+    - '(?P<detail>system-(?:node|cluster)-critical pod \S+ is (?:pending|not ready|unknown phase).*)'
     - '(?P<detail>(?:master|control-plane node) \S+ is missing \S+ pod)'
     - '(?P<detail>node \S+ of role \S+ is not ready)'
     - '(?P<detail>has not updated the Kubernetes cluster.s API DNS entry)'
     - '(?P<detail>kube-system pod \S+ is not healthy)'
+    - '(?P<detail>InstanceGroup \S+ is missing from the cloud provider)'
   summary: 'The cluster never passed kops'' validation: ${detail}'
   examples:
     match: ['Machine i-0abc machine "i-0abc" has not yet joined cluster']

@@ -47,12 +47,15 @@
   category: dependency-fetch
   match:
     - '(?P<detail>failed to acquire k8s binaries.*)'
-    - '(?P<detail>failed to (?:get ginkgo test package from published releases|download release tar|resolve kubernetes version marker).*)'
+    - '(?P<detail>failed to (?:get (?:ginkgo test package|packages) from published releases|download (?:release tar|kops from url)|resolve kubernetes version marker).*)'
+    - '(?P<detail>Failed to set release from .*)'
   unless: ['error during make', 'bazel']
   generic: true
   summary: 'The Kubernetes release could not be downloaded: ${detail}'
   examples:
-    match: ['Something went wrong: failed to acquire k8s binaries: error during ./get-kube.sh: exit status 22']
+    match:
+      - 'Something went wrong: failed to acquire k8s binaries: error during ./get-kube.sh: exit status 22'
+      - 'Failed to set release from https://example.com/ci/latest.txt (Unexpected HTTP status code: 404)'
     noMatch: ['Something went wrong: failed to acquire k8s binaries: error during make -C /k8s quick-release: exit status 2']
 
 - id: kube-up-control-plane
@@ -81,13 +84,32 @@
   match:
     - '(?P<detail>Validation returned one or more failed components)'
     - '(?P<detail>Timeout waiting for all hollow-nodes to become Running)'
-    - '(?P<detail>Failed to (?:get nodes|create master instance|create (?:instance template|firewall rule|static ip)))'
+    - '(?P<detail>Failed to (?:get nodes\.|create master instance|create (?:instance template|firewall|static ip)))'
     - '(?P<detail>Timeout while waiting for group to become stable)'
     - 'ERROR: (?P<detail>Timeout while waiting for .*)'
+    - '(?P<detail>Timeout while waiting for master IP visibility|Load balancer failed to initialize within \d+ seconds)'
   summary: 'The cluster did not come up: ${detail}'
   examples:
     match: ['Validation returned one or more failed components. Cluster is probably broken.']
-    noMatch: ['Cluster not working yet.']
+    noMatch: ['Cluster not working yet.', 'Failed to get nodes: context canceled']
+
+- id: node-e2e-no-instance
+  category: cluster-setup
+  generic: true
+  match: ['[uU]nable to create gce instance with running docker daemon for image ?(?P<image>[\w-]*)']
+  summary: The node tests' machine[[ with the image ${image}]] did not come up
+  examples:
+    match: ['unable to create gce instance with running docker daemon for image base-1.  instance tmp-node-e2e-1 not in state RUNNING, was STAGING']
+    noMatch: ['Creating instance {image:base-1} with service account "ci@example.com"']
+
+- id: knative-setup-failed
+  category: cluster-setup
+  generic: true
+  match: ['ERROR: (?P<part>Knative|cluster|test) setup failed']
+  summary: The e2e script's ${part} setup failed
+  examples:
+    match: ['ERROR: Knative setup failed']
+    noMatch: ['ERROR: Integration tests FAILED']
 
 - id: kube-up-done
   role: recovery

@@ -17,18 +17,22 @@
     - 'No output has been received in the last (?P<limit>[\dhms]+)'
     - 'The job exceeded the maximum time limit for jobs'
     - 'Too long with no output \(exceeded (?P<limit>[\dhms]+)'
-    - 'execution took longer than (?P<limit>[\dhms]+)'
-    - 'Timeout has been exceeded'
+    - 'Job failed: execution took longer than (?P<limit>[\dhms]+)'
+    - '^Timeout has been exceeded'
     - '^Build timed out'
     - 'Terminate \d+ on timeout'
     - 'Cancelling nested steps due to timeout'
     - 'ran longer than the maximum time of (?P<limit>\d+ minutes)'
     - 'failed to finish within \W?(?P<limit>[\dhms]+)'
     - 'timeout: sending signal \w+ to command'
+  unless: ['_test\.go:\d+: ']
   summary: CI system's time limit
   examples:
     match: ['Build timed out (after 90 minutes). Marking the build as aborted.']
-    noMatch: ['Setting the build timeout to 90 minutes']
+    noMatch:
+      - 'Setting the build timeout to 90 minutes'
+      - '    run_test.go:40: TaskRun "build" failed to finish within "1m0s"'
+      - 'warning: query execution took longer than 5s'
 
 - id: prow-interrupted
   category: ci-pod
@@ -36,7 +40,7 @@
   match:
     - 'Entrypoint received interrupt: '
     - 'The runner has received a shutdown signal'
-    - 'lost communication with the server'
+    - 'runner.* lost communication with the server'
     - 'Agent went offline during the build'
     - 'hudson\.remoting\.(?:ChannelClosedException|RequestAbortedException)'
     - 'AgentOfflineException'
@@ -46,7 +50,7 @@
   advice: The job was aborted, or its pod was evicted or deleted. Nothing here says that the code is at fault.
   examples:
     match: ['{"component":"entrypoint","level":"error","msg":"Entrypoint received interrupt: terminated"}']
-    noMatch: ['Received interrupt.  Running AfterSuite...']
+    noMatch: ['Received interrupt.  Running AfterSuite...', 'agent: lost communication with the server, reconnecting']
 
 - id: prow-bad-command
   category: ci-pod
@@ -60,7 +64,9 @@
 
 - id: prow-pod-state
   category: ci-pod
-  match: ['(?P<detail>Pod (?:scheduling|pending) timeout|Job pod was (?:evicted|OOM killed) by the cluster|Pod got deleted unexpectedly|Pod can not be created: .+)']
+  match:
+    - '(?P<detail>Pod (?:scheduling|pending) timeout|Job pod was (?:evicted|OOM killed) by the cluster|Pod got deleted unexpectedly|Pod can not be created: .+)'
+    - '(?P<detail>Job pod reached max revivals.*)'
   summary: 'The job''s own pod failed: ${detail}'
   examples:
     match: ['Job execution failed: Pod scheduling timeout.']
@@ -76,6 +82,16 @@
   examples:
     match: ['write /tmp/go-build123/b001/exe/a.out: no space left on device']
     noMatch: ['inotify_add_watch /sys/fs/cgroup: no space left on device']
+
+- id: inotify-exhausted
+  category: ci-pod
+  transient: true
+  match: ['Failed to (?:create (?:control group )?inotify object|allocate directory watch): Too many open files', 'inotify_add_watch .*no space left on device']
+  summary: The job's machine has run out of inotify instances or watches
+  advice: All pods on a node share these limits. If this repeats, raise fs.inotify.max_user_instances and max_user_watches there.
+  examples:
+    match: ['Failed to create control group inotify object: Too many open files']
+    noMatch: ['accept tcp [::]:8080: accept4: too many open files', '+ sysctl fs.inotify.max_user_watches=524288']
 
 - id: process-killed
   category: ci-pod
@@ -134,6 +150,8 @@
     - 'Maximum checkout retry attempts reached'
     - 'index\.lock\W: File exists'
     - 'error: cannot lock ref '
+    - 'cloning the appropriate refs failed'
+    - 'with reason FetchSourceFailed'
   summary: The repository could not be checked out
   examples:
     match: ['{"component":"clonerefs","level":"fatal","msg":"Failed to clone refs"}']
