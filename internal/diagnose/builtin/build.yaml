@@ -23,10 +23,34 @@
     - '(?P<file>[\w./@+-]+\.go):[\d:]+ (?P<detail>.+ \((?:errcheck|govet|staticcheck|unused|ineffassign|revive|gofmt|gofumpt|goimports|gocritic|gosec|gosimple|misspell|typecheck|stylecheck|unparam|unconvert|errorlint|forbidigo|depguard|logcheck|ginkgolinter|testifylint|nolintlint|gocyclo|goconst|golint|deadcode|modernize|prealloc|importas|kubeapilinter|bodyclose|copyloopvar|exhaustive|gocognit|godot|goheader|gomodguard|nakedret|nilerr|noctx|perfsprint|structcheck|usestdlibvars|varcheck|whitespace|wrapcheck|dupword|intrange|funlen)\))\s*$'
     - '(?P<file>[\w./@+-]+\.go):\d+:\d+: (?P<detail>.+ \((?:SA[1-9]|ST1|U10)\d+\))\s*$'
     - '(?P<file>[\w./@+-]+\.go):[\d:]+ (?P<detail>.*(?:should have comment or be unexported|passes lock by value|copies lock value|has arg \S+ of wrong type|composite literal uses unkeyed|non-constant format string|call has arguments but no formatting).*)'
+    - '(?P<file>[\w./@+-]+\.go):[\d:]+ (?P<detail>.+ \((?:asasalint|asciicheck|bidichk|containedctx|contextcheck|cyclop|dogsled|dupl|durationcheck|err113|errchkjson|errname|fatcontext|forcetypeassert|gci|gochecknoglobals|gochecknoinits|godox|golines|goprintffuncname)\))\s*$'
+    - '(?P<file>[\w./@+-]+\.go):[\d:]+ (?P<detail>.+ \((?:lll|loggercheck|makezero|mnd|musttag|nestif|nilnil|nlreturn|nosprintfhostport|paralleltest|predeclared|promlinter|protogetter|recvcheck|sloglint|tagliatelle|thelper|tparallel|usetesting|wastedassign|wsl)\))\s*$'
   summary: 'A linter rejected ${file}: ${detail}'
   examples:
-    match: ['pkg/a/a.go:40:2: Error return value is not checked (errcheck)', 'pkg/a/a.go:9:2: x is deprecated (SA1019)']
+    match:
+      - 'pkg/a/a.go:40:2: Error return value is not checked (errcheck)'
+      - 'pkg/a/a.go:9:2: x is deprecated (SA1019)'
+      - 'pkg/a/a.go:7:1: The line is 161 characters long, which exceeds the maximum of 120 characters. (lll)'
     noMatch: ['level=info msg="[lintersdb] Active 5 linters: [errcheck govet]"']
+
+- id: go-lint-config
+  category: build
+  match: ['(?:^Error: |level=error msg=")(?P<detail>can.t load config: (?:the Go language version|unsupported version|can.t (?:read|unmarshal))[^"]*)', '(?P<detail>unknown linters: \S+), run ']
+  summary: 'golangci-lint could not start: ${detail}'
+  advice: Make the linter's version fit its configuration and the go line of go.mod.
+  examples:
+    match: ["Error: can't load config: the Go language version (go1.23) used to build golangci-lint is lower than the targeted Go version (1.24.0)"]
+    noMatch: ['level=warning msg="[runner/nolint] Found unknown linters in //nolint directives: old"']
+
+- id: go-lint-timeout
+  role: timeout
+  match: ['Timeout exceeded: try increasing it by passing --timeout', 'Deadline exceeded: try increas\w+ it by passing --deadline']
+  summary: golangci-lint --timeout
+  advice: The linter ran out of time, which a cold cache or a busy machine can cause. If this repeats, raise its timeout.
+  retest: true
+  examples:
+    match: ['level=error msg="Timeout exceeded: try increasing it by passing --timeout option"']
+    noMatch: ['+ golangci-lint run --timeout 5m', 'net/http: request canceled (Client.Timeout exceeded while awaiting headers)']
 
 - id: go-build-failed
   category: build
@@ -40,9 +64,10 @@
 - id: go-module-state
   category: build
   match:
-    - 'go: (?P<detail>updates to go\.mod needed|inconsistent vendoring|errors parsing go\.mod|\S+ requires go >= [\d.]+)'
+    - 'go: (?P<detail>updates to go\.(?:mod|sum) needed|inconsistent vendoring|errors parsing go\.mod|\S+ requires go >= [\d.]+)'
     - '(?P<detail>missing go\.sum entry)'
     - '(?P<detail>import cycle not allowed)'
+    - '(?P<detail>module declares its path as: \S+)'
   summary: 'The Go module does not build: ${detail}'
   examples:
     match: ['go: updates to go.mod needed; to update it:']
@@ -201,7 +226,13 @@
 
 - id: command-failed
   role: wrapper
-  match: ['make(?:\[\d+\])?: \*\*\* ', '!!! (?:\[[\d :]+\] )?(?:Error in|Call tree)', 'BUILD FAIL(?:URE|ED)', 'npm (?:ERR!|error) ', '\d+ tests have failed!']
+  match:
+    - 'make(?:\[\d+\])?: \*\*\* '
+    - '!!! (?:\[[\d :]+\] )?(?:Error in|Call tree)'
+    - 'BUILD FAIL(?:URE|ED)'
+    - 'npm (?:ERR!|error) '
+    - '\d+ tests have failed!'
+    - '\*\*\* E2E TEST FAILED'
   unless: ['\(ignored\)']
   examples:
     match: ['make: *** [Makefile:12: test] Error 1']

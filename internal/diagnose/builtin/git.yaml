@@ -63,12 +63,15 @@
   transient: true
   match:
     - 'error: (?P<detail>RPC failed[^\\]*)'
-    - 'fatal: (?P<detail>unable to access [^\\]+)'
+    - 'fatal: (?P<detail>unable to access \W{1,2}https?://[^\\]+)'
     - 'fatal: (?P<detail>[tT]he remote end hung up unexpectedly|early EOF|repository \S+ not found|unable to connect to \S+)'
+    - '(?P<detail>fetch-pack: unexpected disconnect)'
   summary: 'git could not fetch a repository: ${detail}'
   examples:
     match: ["fatal: unable to access 'https://example.com/org/repo/': Could not resolve host: example.com"]
-    noMatch: ['fatal: not a git repository (or any of the parent directories): .git']
+    noMatch:
+      - 'fatal: not a git repository (or any of the parent directories): .git'
+      - 'fatal: unable to access ''/root/.gitconfig'': Permission denied'
 
 - id: github-rate-limit
   category: dependency-fetch

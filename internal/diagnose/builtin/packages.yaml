@@ -13,24 +13,34 @@
     - 'go: download (?P<module>go[\d.]+)\S*(?: for \S+)?: '
     - '(?P<module>[\w./~-]+)@latest: .*(?:tcp|TLS|EOF|: 5\d\d )'
     - '(?P<module>[\w./~-]+)@v[\w.+-]+: .*\W\w{4,5}://\S+(?:/@v/|/lookup/|/tile/|\.zip)\S*"?: \D'
+    - '(?P<module>[\w./~-]+)@[\w.+-]+: invalid version: git (?:ls-remote|fetch) '
+  unless: ['toolchain not available']
   summary: The Go module ${module} could not be downloaded
   examples:
     match:
       - 'go: example.com/lib@v1.2.3: Get "https://proxy.example.com/example.com/lib/@v/v1.2.3.mod": net/http: TLS handshake timeout'
       - 'main.go:5:2: example.com/lib@v1.2.3: reading https://proxy.example.com/example.com/lib/@v/v1.2.3.zip: 502 Bad Gateway'
-    noMatch: ['go: downloading example.com/lib v1.2.3']
+      - 'go: example.com/lib@v1.2.3: invalid version: git ls-remote -q origin in /go/pkg/mod/cache/vcs/0a1b: exit status 128:'
+    noMatch: ['go: downloading example.com/lib v1.2.3', 'go: download go1.99 for linux/amd64: toolchain not available']
 
 - id: go-module-missing
   category: dependency-fetch
   match:
     - '(?P<module>[\w./~-]+)@[\w.+-]+: .*(?:invalid version: |unknown revision |reading https?://\S+ (?:404|410))'
     - 'verifying (?P<module>[\w./~-]+)@\S+ checksum mismatch'
+    - '(?P<module>[\w./~-]+)@[\w.+-]+: no matching versions for query'
+    - 'go: download (?P<module>go[\w.]+) for \S+ toolchain not available'
+  unless: ['invalid version: git (?:ls-remote|fetch) ']
   summary: The Go module ${module} is not available at the required version
   advice: Check the version in go.mod and go.sum, above all if this change sets it.
   retest: false
   examples:
-    match: ['go: example.com/lib@v1.2.3: invalid version: unknown revision v1.2.3']
-    noMatch: ['go: finding example.com/lib v1.2.3']
+    match:
+      - 'go: example.com/lib@v1.2.3: invalid version: unknown revision v1.2.3'
+      - 'go: download go1.99 for linux/amd64: toolchain not available'
+    noMatch:
+      - 'go: finding example.com/lib v1.2.3'
+      - 'go: example.com/lib@v1.2.3: invalid version: git fetch -f origin in /go/pkg/mod/cache/vcs/0a1b: exit status 128:'
 
 - id: system-packages
   category: dependency-fetch
@@ -101,6 +111,14 @@
     match: ['ERROR: java.io.IOException: Error downloading [https://example.com/rules.tar.gz] to /tmp/x: GET returned 503']
     noMatch: ['Downloading from central: https://example.com/lib.pom']
 
+- id: bazel-remote
+  category: dependency-fetch
+  match: ['ERROR: .* failed:? \(Exit 34\)', 'ERROR: Failed to query remote execution capabilities']
+  summary: Bazel's remote cache or executor failed
+  examples:
+    match: ['ERROR: /src/hack/BUILD.bazel:16:1: GoLink hack/tool failed (Exit 34): UNAVAILABLE: HTTP/2 error code: NO_ERROR']
+    noMatch: ['ERROR: /src/hack/BUILD.bazel:16:1: GoCompilePkg hack/tool.a failed: (Exit 1)', 'WARNING: Error reading from the remote cache:']
+
 - id: http-download
   category: dependency-fetch
   generic: true
@@ -115,10 +133,14 @@
     - '(?P<detail>Unable to establish SSL connection)'
     - '(?P<detail>tar: This does not look like a tar archive|End-of-central-directory signature not found)'
     - 'urllib\.error\.(?P<detail>(?:HTTP|URL)Error: .+)'
+    - ': line 1: \W?(?P<detail><\?xml .*<Error><Code>\w+|<!DOCTYPE html|<html>)'
   unless: ['localhost', '127\.0\.0\.1', 'stderr', 'Stderr', '\.svc\b', 'connect to (?:10|172|192)\.', 'metadata\.google']
   summary: 'A download failed: ${detail}'
   examples:
-    match: ['curl: (22) The requested URL returned error: 503', 'sha256sum: WARNING: 1 computed checksum did NOT match']
+    match:
+      - 'curl: (22) The requested URL returned error: 503'
+      - 'sha256sum: WARNING: 1 computed checksum did NOT match'
+      - 'bin/kubectl: line 1: `<?xml version=''1.0'' encoding=''UTF-8''?><Error><Code>NoSuchKey</Code></Error>'''
     noMatch: ['curl: (7) Failed to connect to localhost port 8080: Connection refused']
 
 - id: file-download
@@ -128,12 +150,16 @@
     - '\b[GH]\w{2,3} \W{0,2}(?P<url>\w{5}://[^\s"\\]+(?:\.(?:tgz|tar\.gz|zip|yaml|yml|sha256)|/releases[^\s"\\]*))\W+(?:dial tcp|net/http: |read tcp|EOF|unexpected EOF|context deadline)'
     - 'unable to read URL \W{1,2}(?P<url>https://[^\s"\\]+)'
     - '(?i:(?:failed|unable) to download|error downloading) .*?(?P<url>https://[^\s"\\]+)'
-    - '(?P<url>https://[^\s"\\]+) returned [45]\d\d\b'
+    - '(?P<url>https://[^\s"\\]+\.(?:txt|tgz|gz|zip|yaml|yml|sha256)) returned [45]\d\d\b'
   unless: ['localhost', '127\.0\.0\.1', '\.svc\b', '/@v/']
   summary: ${url} could not be downloaded
   examples:
-    match: ['Get "https://example.com/org/tool/releases/download/v1/install.yaml": dial tcp 192.0.2.5:443: i/o timeout']
-    noMatch: ['Get "https://shop.apps.example.com/cart": dial tcp 192.0.2.5:443: i/o timeout']
+    match:
+      - 'Get "https://example.com/org/tool/releases/download/v1/install.yaml": dial tcp 192.0.2.5:443: i/o timeout'
+      - 'https://example.com/markers/latest.txt returned 404'
+    noMatch:
+      - 'Get "https://shop.apps.example.com/cart": dial tcp 192.0.2.5:443: i/o timeout'
+      - 'GET https://shop.apps.example.com/cart returned 503'
 
 - id: image-pulled
   role: recovery
