@@ -188,11 +188,13 @@
   match:
     - 'DependencyViolation\W.*?(?P<leaked>\b(?:vpc|subnet|sg|igw|rtb|eni)-[0-9a-f]+)'
     - '(?P<leaked>AWS::[\w:]+)/\S+ DELETE_FAILED'
-    - '(?P<leaked>[\w-]+) has dependencies and cannot be deleted'
+    - '(?P<leaked>\b(?:vpc|subnet|sg|igw|rtb|eni)-[0-9a-f]+)\W{0,2} has dependencies and cannot be deleted'
   summary: AWS would not delete ${leaked}, because other resources still depend on it
   examples:
-    match: ["DependencyViolation: The vpc 'vpc-0a1b2c' has dependencies and cannot be deleted."]
-    noMatch: ['vpc:vpc-0a1b2c still has dependencies, will retry']
+    match:
+      - 'DependencyViolation: The vpc ''vpc-0a1b2c'' has dependencies and cannot be deleted.'
+      - 'Resource handler returned message: "The subnet ''subnet-0a1b'' has dependencies and cannot be deleted."'
+    noMatch: ['vpc:vpc-0a1b2c still has dependencies, will retry', 'the project has dependencies and cannot be deleted']
 
 - id: aws-spot-reclaimed
   category: environment-lost

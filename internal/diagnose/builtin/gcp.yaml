@@ -296,6 +296,15 @@
       - '+ gcloud compute operations list --filter="operationType=compute.instances.preempted"'
       - 'Normal Preempted: Preempted by pod 0a1b on node worker-1'
 
+- id: cloud-build-timeout
+  role: timeout
+  match: ['builds\.submit\) build \S+ completed with status \W{1,2}TIMEOUT']
+  summary: Cloud Build timeout
+  advice: Compare the build's duration with a green run's, and raise the timeout in cloudbuild.yaml if it is close.
+  examples:
+    match: ['ERROR: (gcloud.builds.submit) build 0a1b-2c3d completed with status "TIMEOUT"']
+    noMatch: ['ERROR: (gcloud.builds.submit) build 0a1b-2c3d completed with status "FAILURE"']
+
 - id: gcp-project
   role: fact
   match:

@@ -93,6 +93,19 @@
     match: ['Failed to create control group inotify object: Too many open files']
     noMatch: ['accept tcp [::]:8080: accept4: too many open files', '+ sysctl fs.inotify.max_user_watches=524288']
 
+- id: cloud-api-unreachable
+  category: ci-pod
+  transient: true
+  match: ['://(?P<host>(?:oauth2|www|compute|container|iam|sts)\.googleapis\.com|(?:ec2|sts|iam|autoscaling|cloudformation|route53)\.(?:[\w-]+\.)?amazonaws\.com|management\.azure\.com|login\.microsoftonline\.com)/\S* (?:dial tcp.*(?:i/o timeout|server misbehaving|network is unreachable)|net/http: TLS handshake timeout)']
+  unless: ['event for ', 'Reconciler error']
+  summary: The job's pod could not reach its cloud's API at ${host}
+  advice: The build cluster's network or DNS is the usual reason. If this repeats, check which node the pod ran on.
+  examples:
+    match: ['oauth2: cannot fetch token: Post "https://oauth2.googleapis.com/token": dial tcp: i/o timeout']
+    noMatch:
+      - 'Post "https://ec2.us-wset-2.amazonaws.com/": dial tcp: lookup ec2.us-wset-2.amazonaws.com: no such host'
+      - 'Get "https://web-1.us-west-2.elb.amazonaws.com/": dial tcp 192.0.2.9:443: i/o timeout'
+
 - id: process-killed
   category: ci-pod
   transient: true

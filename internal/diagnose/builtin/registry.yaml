@@ -78,7 +78,7 @@
   category: dependency-fetch
   transient: true
   match:
-    - '(?:failed to push|[eE]rror pushing image|writing blob:) .*(?:(?:status|:) 50[0234]\b|blob upload unknown|TLS handshake timeout|connection reset by peer)'
+    - '(?:failed to push|[eE]rror pushing image|writing blob:) .*(?:(?:status|:) 50[0234]\b|blob upload unknown|TLS handshake timeout|connection reset by peer|failed to authorize: .*deadline exceeded)'
     - 'with reason PushImageToRegistryFailed'
   unless: ['localhost', '127\.0\.0\.1']
   summary: A registry failed while the job pushed an image
