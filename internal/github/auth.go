@@ -125,7 +125,7 @@ func (a *installationAuth) send(req *http.Request) (*http.Response, error) {
 	return denied.Response, nil
 }
 
-// apiFor returns the client that acts on repo, or on its org if it has no name.
+// apiFor returns the client that acts on repo, or on its account if it has no name.
 func (c *Client) apiFor(ctx context.Context, repo ident.Repo) (*gh.Client, error) {
 	if !c.isApp() {
 		return c.self, nil
@@ -140,7 +140,9 @@ func (c *Client) apiFor(ctx context.Context, repo ident.Repo) (*gh.Client, error
 	var found *gh.Installation
 	var err error
 	if repo.Name == "" {
-		found, _, err = c.self.Apps.FindOrganizationInstallation(ctx, repo.Org)
+		if found, _, err = c.self.Apps.FindOrganizationInstallation(ctx, repo.Org); statusOf(err) == http.StatusNotFound {
+			found, _, err = c.self.Apps.FindUserInstallation(ctx, repo.Org)
+		}
 	} else {
 		found, _, err = c.self.Apps.FindRepositoryInstallation(ctx, repo.Org, repo.Name)
 	}

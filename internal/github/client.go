@@ -137,7 +137,7 @@ func checkRedirect(req *http.Request, via []*http.Request) error {
 }
 
 // call runs f as the account that can see repo. The error names the action.
-// A repo with no name stands for its whole org.
+// A repo with no name stands for its whole account.
 func call[T any](ctx context.Context, c *Client, repo ident.Repo, action string, f func(*gh.Client) (T, error)) (T, error) {
 	var result T
 	api, err := c.apiFor(ctx, repo)

@@ -156,6 +156,27 @@ func TestAppFollowsItsInstallation(t *testing.T) {
 	got(client.PullRequest(t.Context(), pr)).must(t)
 }
 
+func TestThePublicNeedsNoInstallation(t *testing.T) {
+	fake := serve(t, fakegithub.Options{})
+	secret := ident.Repo{Org: foreign.Org, Name: "secret"}
+	fake.SetRepo(project, fakegithub.Repo{})
+	fake.SetRepo(foreign, fakegithub.Repo{})
+	fake.SetRepo(secret, fakegithub.Repo{Private: true})
+	fake.SetInstalled(foreign.Org, false)
+	client := connect(t, fake, asApp())
+	got(client.IsPublic(t.Context(), foreign)).equals(t, true)
+	got(client.IsPublic(t.Context(), secret)).equals(t, false)
+}
+
+func TestTheRepositoriesOfAPersonalAccountAreListed(t *testing.T) {
+	fake := serve(t, fakegithub.Options{})
+	fake.SetRepo(project, fakegithub.Repo{})
+	fake.SetPersonal(project.Org)
+	for _, opts := range []github.Options{asApp(), {}} {
+		got(connect(t, fake, opts).Repos(t.Context(), project.Org)).equals(t, []ident.Repo{project})
+	}
+}
+
 func TestAMissingPermissionIsPermanent(t *testing.T) {
 	fake := serve(t, fakegithub.Options{Permissions: map[string]string{"pull_requests": "read"}})
 	client, pr := connect(t, fake, asApp()), fake.OpenPR(project, fakegithub.PullRequest{})

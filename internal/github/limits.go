@@ -175,9 +175,10 @@ func (l *limiter) admit(method string, search bool) *LimitError {
 }
 
 // askedWait returns how long a response asks the bot to stay away, or zero if
-// it is about something else. Either kind of limit comes as a 403 or a 429.
+// it is about something else. A limit comes as a 403 or a 429, and that on
+// creating content also as a 422.
 func askedWait(resp *http.Response, now time.Time) time.Duration {
-	if resp.StatusCode != http.StatusForbidden && resp.StatusCode != http.StatusTooManyRequests {
+	if !slices.Contains([]int{http.StatusForbidden, http.StatusTooManyRequests, http.StatusUnprocessableEntity}, resp.StatusCode) {
 		return 0
 	}
 	if seconds, err := strconv.Atoi(resp.Header.Get("Retry-After")); err == nil {
@@ -190,12 +191,12 @@ func askedWait(resp *http.Response, now time.Time) time.Duration {
 	if resp.StatusCode == http.StatusTooManyRequests {
 		return unstatedWait
 	}
-	// Only its text tells a bare 403 for a limit from one for a missing
-	// permission. A body that breaks off is judged by what arrived.
+	// Only its text tells a limit from a missing permission or a wrong input. A
+	// body that breaks off is judged by what arrived.
 	text, _ := io.ReadAll(io.LimitReader(resp.Body, 1<<16))
 	resp.Body.Close()
 	resp.Body = io.NopCloser(bytes.NewReader(text))
-	if bytes.Contains(bytes.ToLower(text), []byte("rate limit")) {
+	if lower := strings.ToLower(string(text)); strings.Contains(lower, "rate limit") || strings.Contains(lower, "submitted too quickly") {
 		return unstatedWait
 	}
 	return 0

@@ -41,6 +41,7 @@ func TestALimitPausesTheClientForAsLongAsGitHubSays(t *testing.T) {
 		"429 with Retry-After": {fakegithub.Fault{Kind: fakegithub.TooManyRequests, Wait: 90 * time.Second}, 90 * time.Second},
 		"bare 403":             {fakegithub.Fault{Kind: fakegithub.SecondaryLimit}, time.Minute},
 		"bare 429":             {fakegithub.Fault{Kind: fakegithub.TooManyRequests}, time.Minute},
+		"422 for a burst":      {fakegithub.Fault{Kind: fakegithub.TooQuick}, time.Minute},
 		"no calls remain":      {fakegithub.Fault{Kind: fakegithub.PrimaryLimit, Wait: 20 * time.Minute}, 20 * time.Minute},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -41,10 +42,20 @@ func (c *Client) IsCollaborator(ctx context.Context, repo ident.Repo, user strin
 
 // IsPublic reports whether everyone can see repo. One that the bot cannot see is not public.
 func (c *Client) IsPublic(ctx context.Context, repo ident.Repo) (bool, error) {
-	public, err := call(ctx, c, repo, "read "+repo.String(), func(api *gh.Client) (bool, error) {
-		r, _, err := api.Repositories.Get(ctx, repo.Org, repo.Name)
-		return err == nil && !r.GetPrivate() && r.GetVisibility() != "internal", err
-	})
+	readAs := func(reader ident.Repo) (bool, error) {
+		return call(ctx, c, reader, "read "+repo.String(), func(api *gh.Client) (bool, error) {
+			r, _, err := api.Repositories.Get(ctx, repo.Org, repo.Name)
+			return err == nil && !r.GetPrivate() && r.GetVisibility() != "internal", err
+		})
+	}
+	public, err := readAs(repo)
+	if errors.Is(err, ErrNotInstalled) {
+		// Jobs clone the code of other accounts, and any installation may read what is public.
+		var accounts []string
+		if accounts, err = c.Installations(ctx); len(accounts) > 0 {
+			public, err = readAs(ident.Repo{Org: accounts[0]})
+		}
+	}
 	if Permanent(err) {
 		return false, nil
 	}
@@ -79,12 +90,17 @@ func (c *Client) File(ctx context.Context, repo ident.Repo, path, ref string) ([
 }
 
 // Repos returns the repositories of an account that the App is installed on,
-// or those of an org that the token can see. Archived ones are left out.
+// or with a token, those of an org that it can see and a user's public ones.
+// Archived ones are left out.
 func (c *Client) Repos(ctx context.Context, account string) ([]ident.Repo, error) {
 	return call(ctx, c, ident.Repo{Org: account}, "list the repositories of "+account, func(api *gh.Client) ([]ident.Repo, error) {
 		repos, err := pages(func(page gh.ListOptions) ([]*gh.Repository, *gh.Response, error) {
 			if !c.isApp() {
-				return api.Repositories.ListByOrg(ctx, account, &gh.RepositoryListByOrgOptions{ListOptions: page})
+				repos, resp, err := api.Repositories.ListByOrg(ctx, account, &gh.RepositoryListByOrgOptions{ListOptions: page})
+				if statusOf(err) == http.StatusNotFound {
+					return api.Repositories.ListByUser(ctx, account, &gh.RepositoryListByUserOptions{ListOptions: page})
+				}
+				return repos, resp, err
 			}
 			list, resp, err := api.Apps.ListRepos(ctx, &page)
 			if err != nil {

@@ -20,13 +20,15 @@ func (s *Server) routes() {
 	s.route("GET /app", asApp, s.getApp)
 	s.route("GET /app/installations", asApp, s.listInstallations)
 	s.route("POST /app/installations/{id}/access_tokens", asApp, s.createToken)
-	s.route("GET /orgs/{org}/installation", asApp, s.getInstallation)
+	s.route("GET /orgs/{org}/installation", asApp, s.onOrg(s.getInstallation))
+	s.route("GET /users/{org}/installation", asApp, s.getInstallation)
 	s.route("GET"+repo+"/installation", asApp, s.getInstallation)
 
 	s.route("GET /user", anyToken, s.getUser)
 	s.route("GET /installation/repositories", anyToken, s.listInstallationRepos)
 	s.route("GET /search/issues", anyToken, s.searchIssues)
-	s.route("GET /orgs/{org}/repos", anyToken, func(r *request) reply { return ok(page(s, r, s.reposOf(r.PathValue("org")))) })
+	s.route("GET /orgs/{org}/repos", anyToken, s.onOrg(s.listAccountRepos))
+	s.route("GET /users/{org}/repos", anyToken, s.listAccountRepos)
 	s.route("GET /orgs/{org}/members/{user}", "members", func(r *request) reply { return yesOrNotFound(s.inTeam(r)) })
 	s.route("GET /orgs/{org}/teams/{team}/memberships/{user}", "members", s.getTeamMembership)
 
@@ -57,6 +59,19 @@ func (s *Server) routes() {
 	s.route("DELETE"+repo+"/issues/comments/{comment}", onThread, func(r *request) reply {
 		return yesOrNotFound(s.deleteComment(r.thread, r.who.login, r.commentID()))
 	})
+}
+
+func (s *Server) onOrg(handle func(*request) reply) func(*request) reply {
+	return func(r *request) reply {
+		if a := s.accounts[strings.ToLower(r.PathValue("org"))]; a != nil && a.personal {
+			return notFound
+		}
+		return handle(r)
+	}
+}
+
+func (s *Server) listAccountRepos(r *request) reply {
+	return ok(page(s, r, s.reposOf(r.PathValue("org"))))
 }
 
 func onPull(handle func(*request) reply) func(*request) reply {

@@ -25,6 +25,8 @@ const (
 	TooManyRequests
 	// PrimaryLimit answers 403 with no calls remaining until Wait has passed.
 	PrimaryLimit
+	// TooQuick answers 422, as GitHub may when content is created in a burst.
+	TooQuick
 )
 
 // Fault strikes one request.
@@ -69,6 +71,8 @@ func (f Fault) refuse(w http.ResponseWriter, now time.Time) bool {
 		w.Header().Set("X-RateLimit-Remaining", "0")
 		w.Header().Set("X-RateLimit-Reset", strconv.FormatInt(now.Add(f.Wait).Unix(), 10))
 		failure(status, "API rate limit exceeded").send(w)
+	case TooQuick:
+		failure(http.StatusUnprocessableEntity, "Validation Failed: was submitted too quickly").send(w)
 	case TooManyRequests:
 		status = http.StatusTooManyRequests
 		fallthrough

@@ -25,6 +25,7 @@ const (
 type account struct {
 	login        string
 	installation int64 // 0 where the App is not installed
+	personal     bool
 	// teams holds lower-case logins by slug, and the members under "".
 	teams map[string][]string
 }
@@ -81,6 +82,12 @@ func (s *Server) SetRepo(id ident.Repo, settings Repo) {
 	repo := s.repo(id)
 	repo.private = settings.Private
 	repo.collaborators = convert(settings.Collaborators, strings.ToLower)
+}
+
+// SetPersonal makes an account a user's. One that is never set is an org.
+func (s *Server) SetPersonal(login string) {
+	defer s.enter()()
+	s.account(login).personal = true
 }
 
 // AddMembers makes logins members of an org.
