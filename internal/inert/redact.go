@@ -72,6 +72,8 @@ var secretRules = []secretRule{
 	// An equals sign or a quoted key assigns. After a bare colon, Go's errors go on in prose.
 	{hints: secretNameHints, pattern: fast(`(?i)` + secretName + `(?:=| = |\\?["'] ?[:=] ?)` + secretValue), plausible: notPlaceholder},
 	{hints: secretNameHints, pattern: fast(`(?i)` + secretName + `: *` + secretValue), plausible: notWord},
+	// A pod's variable has its name in one field and its value in the next.
+	{hints: []string{"value"}, pattern: fast(`(?i)` + secretName + `\\?"?[,\s]+\\?"?value\\?"?: ?` + secretValue), plausible: variableValue},
 	{hints: []string{"passw"}, pattern: fast(`(?im)^[ \t-]*[\w.-]*passw(?:or)?d: +(\S+)[ \t]*$`), plausible: notPlaceholder},
 }
 
@@ -95,6 +97,11 @@ func notWord(value string) bool {
 var word = lazy(`^(?:[A-Z]?[a-z]+(?:[ _./-]?[A-Za-z][a-z]+)*[.:)\]]*|[A-Z_]+:?|\w+:|https?://.*)$`)
 
 func flagValue(value string) bool { return value[0] != '-' && notPlaceholder(value) }
+
+// variableValue also rejects the field that Go prints next when the value is empty.
+func variableValue(value string) bool {
+	return !strings.HasPrefix(value, "ValueFrom:") && notPlaceholder(value)
+}
 
 func hasUpperCase(s string) bool { return strings.ContainsFunc(s, unicode.IsUpper) }
 
