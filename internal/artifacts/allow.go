@@ -27,7 +27,7 @@ func Allow(places ...string) (AllowList, error) {
 		}
 		link, err := ParseLink(place)
 		if err != nil {
-			return AllowList{}, fmt.Errorf("allowing a bucket or host: %w", err)
+			return AllowList{}, err
 		}
 		list.places = append(list.places, link.Location)
 	}

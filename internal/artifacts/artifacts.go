@@ -44,6 +44,9 @@ type Limits struct {
 	Files int
 	// FileBytes is the most that is read of one file, after decompression.
 	FileBytes int64
+	// RunBytes is the most that is read of all of a run's files, not counting
+	// the first MiB of each. So huge logs do not cost a run its reports.
+	RunBytes int64
 	// Stall is how long a request may go on without delivering anything.
 	Stall time.Duration
 }
@@ -52,6 +55,7 @@ type Limits struct {
 const (
 	DefaultFiles     = 100_000
 	DefaultFileBytes = 8 << 30
+	DefaultRunBytes  = 16 << 30
 	DefaultStall     = time.Minute
 )
 
@@ -59,6 +63,7 @@ func (l Limits) withDefaults() Limits {
 	return Limits{
 		Files:     cmp.Or(l.Files, DefaultFiles),
 		FileBytes: cmp.Or(l.FileBytes, DefaultFileBytes),
+		RunBytes:  cmp.Or(l.RunBytes, DefaultRunBytes),
 		Stall:     cmp.Or(l.Stall, DefaultStall),
 	}
 }

@@ -54,6 +54,15 @@ func (l Location) Layout() (Layout, bool) {
 	return Layout{}, false
 }
 
+// LayoutOf is Location.Layout for a link. It reports false for one that does not parse.
+func LayoutOf(link string) (Layout, bool) {
+	parsed, err := ParseLink(link)
+	if err != nil {
+		return Layout{}, false
+	}
+	return parsed.Location.Layout()
+}
+
 // parseLayout returns what parts say before the job's name, and how many of
 // them name the run. That is 0 when they follow no convention.
 func parseLayout(parts []string) (Layout, int) {

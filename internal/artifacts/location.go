@@ -127,7 +127,8 @@ func climbs(element string) bool {
 
 var (
 	bucketName = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]*$`)
-	s3Host     = regexp.MustCompile(`^(?:(.+)\.)?s3(?:[.-][a-z0-9-]+)*\.amazonaws\.com$`)
+	// s3Host is strict, since Amazon's customers choose parts of the other names under its domain.
+	s3Host = regexp.MustCompile(`^(?:(.+)\.)?s3(?:-fips|-accelerate|-website)?(?:\.dualstack)?(?:[.-][a-z]{2}(?:-[a-z]+)+-\d)?\.amazonaws\.com$`)
 	// providers holds the names that Deck and gcsweb give to each kind of bucket.
 	providers = map[string]Scheme{"gs": GCS, "gcs": GCS, "s3": S3}
 )

@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync/atomic"
 )
 
 // Run is the files of one run. It holds nothing open and caches nothing, so a
@@ -17,6 +18,8 @@ import (
 type Run struct {
 	Links
 	opener *Opener
+	// spent is how much of Limits.RunBytes is used. Each opening of a run has its own.
+	spent atomic.Int64
 }
 
 // Location returns the run's folder, or its file if it is a single one.
@@ -189,7 +192,7 @@ func (r *Run) narrowToFile(ctx context.Context) error {
 }
 
 // Open opens the named file, and decompresses it if its content is gzipped,
-// whatever its name. Reading ends with ErrTooLarge past Limits.FileBytes, and
+// whatever its name. Reading ends with ErrTooLarge past its Limits, and
 // with ErrUnavailable when a download cannot be resumed.
 func (r *Run) Open(ctx context.Context, name string) (io.ReadCloser, error) {
 	if only, ok := r.Single(); (ok && name != only) || (!ok && !validName(name)) {
@@ -202,7 +205,28 @@ func (r *Run) Open(ctx context.Context, name string) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, fmt.Errorf("opening %s: %w", name, err)
 	}
-	return stored, nil
+	return &budgeted{ReadCloser: stored, run: r, free: freeBytes}, nil
+}
+
+// freeBytes is how much of each file does not count toward Limits.RunBytes.
+const freeBytes = 1 << 20
+
+// budgeted is a file that ends when its run has had its share of reading.
+type budgeted struct {
+	io.ReadCloser
+	run  *Run
+	free int64
+}
+
+func (b *budgeted) Read(p []byte) (int, error) {
+	if limit := b.run.opener.opts.Limits.RunBytes; b.free == 0 && b.run.spent.Load() > limit {
+		return 0, fmt.Errorf("the run's files together are %w of %s", ErrTooLarge, FormatSize(limit))
+	}
+	n, err := b.ReadCloser.Read(p)
+	unpaid := min(int64(n), b.free)
+	b.free -= unpaid
+	b.run.spent.Add(int64(n) - unpaid)
+	return n, err
 }
 
 func (r *Run) openStored(ctx context.Context, name string) (io.ReadCloser, error) {

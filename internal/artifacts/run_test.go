@@ -170,6 +170,23 @@ func TestABombIsStoppedEarly(t *testing.T) {
 	}
 }
 
+func TestARunsFilesShareOneBudget(t *testing.T) {
+	const mib = 1 << 20
+	dir := t.TempDir()
+	log := gzipped(strings.Repeat("x", 4*mib))
+	writeFiles(t, dir, map[string]string{"1.log": log, "2.log": log, "junit.xml": "<testsuite/>"})
+	run := open(t, artifacts.Options{Allow: artifacts.AllowEverything(), Limits: artifacts.Limits{RunBytes: 4 * mib}}, dir)
+	for _, want := range []struct {
+		name  string
+		least int
+		err   error
+	}{{"1.log", 4 * mib, nil}, {"2.log", 2 * mib, artifacts.ErrTooLarge}, {"junit.xml", len("<testsuite/>"), nil}} {
+		if data, err := run.ReadFile(t.Context(), want.name, 8*mib); len(data) < want.least || !errors.Is(err, want.err) {
+			t.Errorf("%s gives %d bytes, then %v", want.name, len(data), err)
+		}
+	}
+}
+
 func TestFormatSize(t *testing.T) {
 	for size, want := range map[int64]string{100: "100 bytes", 1536: "1.5 KiB", 8 << 30: "8 GiB", 300<<20 + 1<<18: "300 MiB"} {
 		if got := artifacts.FormatSize(size); got != want {
