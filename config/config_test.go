@@ -44,6 +44,8 @@ func TestWrongOperatorFiles(t *testing.T) {
 		"pools:\n  a: {queue: q, boskosFallback: true}":             "no effect without boskosType",
 		"pools:\n  a: {queue: q, admins: {users: ['@admin']}}":      "leave out the @",
 		"buckets:\n- gs://a\n- /var/logs":                           "warden.yaml:3: buckets[1]:",
+		"buckets:\n- gs://CI-logs":                                  `warden.yaml:2: buckets[0]: "gs://CI-logs" is not`,
+		"buckets: [https://storage.googleapis.com]":                 "it names no bucket",
 		"deck: {url: 'https://user:hunter2@prow.example.com'}":      "must hold no credentials",
 		"repos: {a/b/c: {}}":                                        "write it as org or org/name",
 		"repos: {a/b: {}, A/b: {}}":                                 "GitHub ignores case",

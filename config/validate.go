@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scalewarden/scalewarden/internal/artifacts"
 	"github.com/scalewarden/scalewarden/internal/strictyaml"
 )
 
@@ -22,7 +23,14 @@ func (o *Operator) validate(doc *strictyaml.Document) {
 	o.validatePools(doc)
 	o.validateRepos(doc)
 	for i, bucket := range o.Buckets {
-		checkURL(doc, fmt.Sprintf("buckets[%d]", i), bucket, "gs", "s3", "https", "http")
+		path := fmt.Sprintf("buckets[%d]", i)
+		if !checkURL(doc, path, bucket, "gs", "s3", "https", "http") {
+			continue
+		}
+		// One entry that the server cannot allow would keep it from reading any.
+		if _, err := artifacts.Allow(bucket); err != nil {
+			doc.Report(path, "%v", err)
+		}
 	}
 	for path, address := range map[string]string{
 		"deck.url": o.Deck.URL, "deck.artifactBrowser": o.Deck.ArtifactBrowser, "boskos.url": o.Boskos.URL, "publicURL": o.PublicURL,
@@ -107,7 +115,7 @@ func (o *Operator) validateRepos(doc *strictyaml.Document) {
 	}
 }
 
-func checkURL(doc *strictyaml.Document, path, address string, schemes ...string) {
+func checkURL(doc *strictyaml.Document, path, address string, schemes ...string) (ok bool) {
 	u, err := url.Parse(address)
 	switch {
 	case err == nil && u.User != nil:
@@ -116,5 +124,8 @@ func checkURL(doc *strictyaml.Document, path, address string, schemes ...string)
 		doc.Report(path, "%q is not a URL that starts with %s://", address, strings.Join(schemes, ":// or "))
 	case u.RawQuery != "" || u.Fragment != "":
 		doc.Report(path, "must hold no query or fragment")
+	default:
+		return true
 	}
+	return false
 }
