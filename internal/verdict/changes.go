@@ -2,6 +2,7 @@ package verdict
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -72,6 +73,9 @@ func sources(d *diagnose.Diagnosis) []string {
 	return slices.Compact(files)
 }
 
+// majorVersion ends the path of a Go module from v2 on, and need not be a folder.
+var majorVersion = regexp.MustCompile(`/v\d+/$`)
+
 // reachOf compares a path in the repository with one from a log. The log's may
 // be longer, with a checkout or a module in front, or shorter, as for a staged
 // or vendored module.
@@ -80,7 +84,7 @@ func reachOf(file, source, repo string) reach {
 	sourceDir, sourceName := path.Split(source)
 	sameDir := dir == sourceDir
 	if dir == "" {
-		sameDir = sameDir || path.Base(sourceDir) == repo
+		sameDir = sameDir || path.Base(majorVersion.ReplaceAllString(sourceDir, "")) == repo
 	} else if sourceDir != "" {
 		sameDir = strings.HasSuffix("/"+sourceDir, "/"+dir) || strings.HasSuffix("/"+dir, "/"+sourceDir)
 	}

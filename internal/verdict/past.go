@@ -104,6 +104,9 @@ func isIndependent(f Facts, other diagnose.Run) bool {
 		return false
 	case other.PR != 0 && (other.PR == run.PR || run.Author == "" || other.Author == "" || strings.EqualFold(other.Author, run.Author)):
 		return false
+	case run.HeadSHA != "" && other.HeadSHA == run.HeadSHA:
+		// Someone else has proposed the same commit.
+		return false
 	}
 	mayContainIt := !f.Open && !run.Finished.IsZero() && other.Started.After(run.Finished)
 	return !mayContainIt || run.BaseSHA != "" && other.BaseSHA == run.BaseSHA

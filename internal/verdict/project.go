@@ -59,7 +59,9 @@ func collision(d *diagnose.Diagnosis, runs []diagnose.Record) *diagnose.Collisio
 		c.At = time.Time{}
 	}
 	for _, r := range runs {
-		if shares(r) && !r.Started.After(to) && lastActive(r.Run).After(from) && len(c.Others) < maxOverlaps {
+		// A run builds before it leases, so those that hold one project in turn overlap as a rule.
+		inTurn := c.At.IsZero() && d.Category == diagnose.EnvironmentLost && isLeased(run) && isLeased(r.Run)
+		if shares(r) && !inTurn && !r.Started.After(to) && lastActive(r.Run).After(from) && len(c.Others) < maxOverlaps {
 			c.Others = append(c.Others, r.Ref())
 		}
 	}
@@ -68,6 +70,8 @@ func collision(d *diagnose.Diagnosis, runs []diagnose.Record) *diagnose.Collisio
 	}
 	return c
 }
+
+func isLeased(r diagnose.Run) bool { return r.Leased || r.BoskosType != "" }
 
 // lastActive returns the last moment at which a run may have touched its project.
 func lastActive(r diagnose.Run) time.Time {
@@ -102,7 +106,7 @@ func collisionGround(d *diagnose.Diagnosis, c *diagnose.Collision) diagnose.Grou
 func leak(d *diagnose.Diagnosis, runs []diagnose.Record) *diagnose.Leak {
 	l := &diagnose.Leak{Project: d.Run.Project}
 	switch {
-	case d.Run.BoskosType != "" || d.Run.Leased:
+	case isLeased(d.Run):
 		l.Janitor = diagnose.JanitorCovers
 	case d.Run.Project != "" || d.Run.Type != "":
 		// The spec was read or the log names the project, and neither shows a lease.

@@ -39,6 +39,7 @@ func TestCollision(t *testing.T) {
 	aborted.Result = diagnose.Aborted
 	starved := user(2, "", 230, 245)
 	starved.Category = diagnose.PoolUnavailable
+	justEnded := diagnose.Record{Run: user(1, "", 237, 300).Run}
 	type runs = []diagnose.Record
 	for name, tc := range map[string]struct {
 		edit   func(*diagnose.Diagnosis)
@@ -61,8 +62,14 @@ func TestCollision(t *testing.T) {
 		"no project on either side":   {edit: func(d *diagnose.Diagnosis) { d.Run.Project = "" }, runs: runs{user(1, "", 237, 300)}},
 		"a failed test":               {edit: func(d *diagnose.Diagnosis) { d.Category = diagnose.TestFailure }, runs: runs{user(1, "scale-1", 237, 300)}},
 		"a log with no times": {
-			edit: func(d *diagnose.Diagnosis) { d.CauseAt = time.Time{} },
+			edit: func(d *diagnose.Diagnosis) { d.CauseAt, d.Run.BoskosType = time.Time{}, "" },
 			runs: runs{user(1, "scale-1", 10, 200), user(2, "scale-1", -60, -1)}, want: []ident.BuildID{"1"}, ground: "during this run",
+		},
+		"the holder of the lease before it": {
+			edit: func(d *diagnose.Diagnosis) { d.CauseAt = time.Time{} }, runs: runs{user(1, "scale-1", -60, 10)},
+		},
+		"a run whose end Prow knows, and whose project the index does": {
+			runs: runs{user(1, "scale-1", 237, 0), justEnded}, want: []ident.BuildID{"1"},
 		},
 		"no lease": {
 			edit: func(d *diagnose.Diagnosis) { d.Category, d.Run.Project = diagnose.PoolUnavailable, "" },

@@ -87,7 +87,7 @@ func Decide(f Facts) Result {
 }
 
 // others returns each run but self once, newest first. Of two records of one
-// run, the one that knows more is kept.
+// run, the one that knows more is kept, with the project of either.
 func others(self diagnose.Run, runs []diagnose.Record) []diagnose.Record {
 	type key struct{ job, build string }
 	at := make(map[key]int, len(runs))
@@ -100,7 +100,10 @@ func others(self diagnose.Run, runs []diagnose.Record) []diagnose.Record {
 			at[k] = len(out)
 			out = append(out, r)
 		case knowledge(r) > knowledge(out[i]):
+			r.Project = cmp.Or(r.Project, out[i].Project)
 			out[i] = r
+		default:
+			out[i].Project = cmp.Or(out[i].Project, r.Project)
 		}
 	}
 	slices.SortFunc(out, func(a, b diagnose.Record) int {
@@ -175,6 +178,8 @@ func (j judge) doubt() string {
 		return fmt.Sprintf("the PR changes %s, close to where it fails", code(j.touch.file))
 	case j.Changes != nil && j.Changes.Incomplete:
 		return "not all of the PR's files could be checked"
+	case j.d.Partial:
+		return "part of this run could not be read, and may hold another failure"
 	case j.past.madeWorse():
 		return fmt.Sprintf("only rarely, while this PR has hit it %d times with no pass in between", j.past.ownStreak+1)
 	}
