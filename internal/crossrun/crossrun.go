@@ -66,6 +66,9 @@ func New(opts Options) *Diagnoser {
 // Request says how to diagnose one run, and for whom.
 type Request struct {
 	Inspect inspect.Options
+	// Owner, if set, is the repository whose settings Inspect holds. Signatures
+	// shape a fingerprint, so the run of any other is not recorded.
+	Owner ident.Repo
 	// Known is what the caller knows of the run, from its ProwJob. It becomes
 	// Inspect.Known for that run alone, while Inspect serves for others too.
 	Known diagnose.Run
@@ -75,6 +78,9 @@ type Request struct {
 	//
 	// The zero Audience is someone who holds the index, and sees all but hidden jobs.
 	Audience ident.Repo
+	// HiddenRepos are Deck's, as "org" or "org/name". As there, they also hide
+	// the runs from before they were listed.
+	HiddenRepos []string
 	// IssueLabels mark the audience's issues about flaky and failing tests.
 	IssueLabels []string
 	// Open is set when the run's pull request is known not to have merged.
@@ -82,14 +88,16 @@ type Request struct {
 }
 
 // RequestFor returns the request for an answer in a repository, under its settings.
-func RequestFor(operator *config.Operator, settings config.Repo, audience ident.Repo) Request {
+func RequestFor(operator *config.Operator, settings config.Repo, repo ident.Repo, hiddenRepos []string) Request {
 	return Request{
-		Audience: audience, IssueLabels: settings.IssueLabels,
+		Owner: repo, Audience: repo, HiddenRepos: hiddenRepos, IssueLabels: settings.IssueLabels,
 		Inspect: inspect.Options{
 			Signatures: settings.Signatures, ExpectArtifacts: settings.ExpectArtifacts, Advice: settings.Advice, Redactor: operator.Redactor(),
 		},
 	}
 }
+
+func (req Request) owns(run diagnose.Run) bool { return req.Owner.IsZero() || run.Repo.Is(req.Owner) }
 
 // Diagnose explains a run, records it, and adds what other runs say about it.
 //
@@ -100,7 +108,8 @@ func (x *Diagnoser) Diagnose(ctx context.Context, run *artifacts.Run, req Reques
 	if err != nil {
 		return nil, err
 	}
-	if x.opts.Index != nil {
+	// One file says too little of its run to stand for it.
+	if _, isFile := run.Single(); x.opts.Index != nil && !isFile && req.owns(d.Run) {
 		if err := x.opts.Index.Record(ctx, d); err != nil && !errors.Is(err, history.ErrAnonymous) {
 			x.opts.Log.Error(err, "Could not record a run", "job", d.Run.Job, "build", d.Run.BuildID)
 		}
@@ -118,8 +127,8 @@ func (x *Diagnoser) Diagnose(ctx context.Context, run *artifacts.Run, req Reques
 // Diagnoser must have. It asks nothing of GitHub.
 func (x *Diagnoser) Record(ctx context.Context, run *artifacts.Run, req Request) (*diagnose.Diagnosis, error) {
 	d, _, err := x.inspect(ctx, run, req)
-	if err != nil {
-		return nil, err
+	if err != nil || !req.owns(d.Run) {
+		return d, err
 	}
 	return d, x.opts.Index.Record(ctx, d)
 }

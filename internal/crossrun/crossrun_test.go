@@ -105,6 +105,21 @@ func TestARunIsNotItsOwnHistory(t *testing.T) {
 	}
 }
 
+func TestOneFileDoesNotReplaceTheRecordOfItsRun(t *testing.T) {
+	w, r := start(t), run(1).Failing(stale)
+	want := w.diagnose(r).Fingerprint
+	file, err := w.bucket.Opener().Open(t.Context(), r.Link()+"/prowjob.json")
+	if err == nil {
+		_, err = New(w.opts).Diagnose(t.Context(), file, w.req)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := w.opts.Index.Lookup(t.Context(), r.Job, "1"); err != nil || got.Fingerprint != want {
+		t.Errorf("the record is now %+v, %v", got, err)
+	}
+}
+
 func TestEachSourceMayFail(t *testing.T) {
 	down := errors.New("it is down")
 	for name, tc := range map[string]struct {
@@ -214,11 +229,11 @@ func TestCompareWithIssue(t *testing.T) {
 	w := start(t)
 	hidden, private, own := run(3).Failing(stale), run(4).Failing(stale), run(9).Failing(stale)
 	hidden.Hidden, private.Repo = true, ident.Repo{Org: "example", Name: "private"}
-	w.bucket.Add(run(1).Failing("two writers hold the same slot"), run(2).Failing(stale), hidden, private)
+	w.bucket.Add(run(1).Failing("two writers hold the same slot"), run(2).Failing(stale), hidden, private, run(5).Passing())
 	d := w.diagnose(own)
 	texts := []string{
 		"TestEviction fails with: " + stale + "\n" + run(1).Link(),
-		strings.Join([]string{run(2).Link(), hidden.Link(), private.Link(), own.Link(), "gs://elsewhere/logs/job/5"}, " "),
+		strings.Join([]string{run(2).Link(), hidden.Link(), private.Link(), own.Link(), "It passed in", run(5).Link()}, " "),
 	}
 	if err := New(w.opts).CompareWithIssue(t.Context(), d, w.bucket.Opener(), texts, w.req); err != nil {
 		t.Fatal(err)

@@ -21,8 +21,8 @@ type Opener interface {
 
 // CompareWithIssue tells whether d shows the failure that an issue is about.
 // texts are the issue's title and body, as one, and then its comments. The runs
-// that they link to are read through opener; any that is gone, or that the
-// audience may not see, is passed over in silence.
+// that they link to are read through opener; any that is green or gone, or that
+// the audience may not see, is passed over in silence.
 func (x *Diagnoser) CompareWithIssue(ctx context.Context, d *diagnose.Diagnosis, opener Opener, texts []string, req Request) error {
 	// The reader is on the issue already.
 	d.NewIssueURL = ""
@@ -51,7 +51,7 @@ func (x *Diagnoser) CompareWithIssue(ctx context.Context, d *diagnose.Diagnosis,
 			return fmt.Errorf("read a run that the issue links to: %w", errors.Join(err, ctx.Err()))
 		case err != nil:
 			x.opts.Log.V(1).Info("Passing over a run that an issue links to", "reason", err.Error())
-		case !earlier.Run.Is(d.Run) && viewer.sees(ctx, earlier.Run):
+		case earlier.Failed() && !earlier.Run.Is(d.Run) && viewer.sees(ctx, earlier.Run):
 			same := earlier.Fingerprint == d.Fingerprint
 			if same && !d.Specific {
 				d.OnIssue = "The message is too general to prove that runs which share it have one cause."
@@ -79,10 +79,6 @@ func leadsTo(link string, run diagnose.Run) bool {
 
 // runAt returns the job and build ID that a link's path names.
 func runAt(link string) (diagnose.Run, bool) {
-	parsed, err := artifacts.ParseLink(link)
-	if err != nil {
-		return diagnose.Run{}, false
-	}
-	layout, ok := parsed.Location.Layout()
+	layout, ok := artifacts.LayoutOf(link)
 	return diagnose.Run{Job: layout.Job, BuildID: layout.BuildID}, ok
 }

@@ -14,31 +14,52 @@ import (
 // A run that they may not is left out before the verdict, so that not even a
 // count gives it away.
 type viewer struct {
-	github   GitHub
-	log      logr.Logger
-	audience ident.Repo
+	github      GitHub
+	log         logr.Logger
+	audience    ident.Repo
+	hiddenRepos []string
 	// subject is the diagnosed run, which the readers may see.
 	subject diagnose.Run
 	public  map[ident.Repo]bool
 }
 
 func (x *Diagnoser) viewer(d *diagnose.Diagnosis, req Request) *viewer {
-	return &viewer{github: x.opts.GitHub, log: x.opts.Log, audience: req.Audience, subject: d.Run, public: map[ident.Repo]bool{}}
+	return &viewer{
+		github: x.opts.GitHub, log: x.opts.Log, audience: req.Audience, hiddenRepos: req.HiddenRepos,
+		subject: d.Run, public: map[ident.Repo]bool{},
+	}
 }
 
-// MayShowOwn reports whether the readers of a run's own repository may see it.
-// A hidden run is only for those of a repository that is known to be private.
-func (x *Diagnoser) MayShowOwn(ctx context.Context, run diagnose.Run) (bool, error) {
-	if !run.Hidden || x.opts.GitHub == nil {
-		return !run.Hidden, nil
+// MayShowOwn reports whether the readers of a repository may see one of its own
+// runs. A hidden run is only for those of a repository that is known to be private.
+func (x *Diagnoser) MayShowOwn(ctx context.Context, repo ident.Repo, hidden bool) (bool, error) {
+	if !hidden || x.opts.GitHub == nil {
+		return !hidden, nil
 	}
-	public, err := x.opts.GitHub.IsPublic(ctx, run.Repo)
+	public, err := x.opts.GitHub.IsPublic(ctx, repo)
 	return !public && err == nil, err
+}
+
+// MayShowCode reports whether each repository that a run cloned is the
+// audience's own or public. A log quotes the code that it ran.
+func (x *Diagnoser) MayShowCode(ctx context.Context, audience ident.Repo, cloned []ident.Repo) (bool, error) {
+	for _, repo := range cloned {
+		if repo.Is(audience) {
+			continue
+		}
+		if x.opts.GitHub == nil {
+			return false, nil
+		}
+		if public, err := x.opts.GitHub.IsPublic(ctx, repo); !public || err != nil {
+			return false, err
+		}
+	}
+	return true, nil
 }
 
 func (v *viewer) sees(ctx context.Context, run diagnose.Run) bool {
 	switch {
-	case run.Hidden:
+	case run.Hidden || run.Repo.In(v.hiddenRepos):
 		return v.subject.Hidden && run.Job == v.subject.Job && run.Repo.Is(v.subject.Repo)
 	case v.audience.IsZero() || run.Repo.Is(v.audience):
 		return true

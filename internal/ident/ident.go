@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -32,6 +33,13 @@ func (r Repo) IsZero() bool { return r == Repo{} }
 // Is reports whether r and other are one repository. GitHub ignores case.
 func (r Repo) Is(other Repo) bool {
 	return strings.EqualFold(r.Org, other.Org) && strings.EqualFold(r.Name, other.Name)
+}
+
+// In reports whether one of scopes, each "org" or "org/name", covers r.
+func (r Repo) In(scopes []string) bool {
+	return slices.ContainsFunc(scopes, func(scope string) bool {
+		return strings.EqualFold(scope, r.Org) || strings.EqualFold(scope, r.String())
+	})
 }
 
 func (r Repo) String() string {

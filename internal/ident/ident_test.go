@@ -22,6 +22,14 @@ func TestRepoIsIgnoresCase(t *testing.T) {
 	}
 }
 
+func TestRepoIn(t *testing.T) {
+	for scope, want := range map[string]bool{"Example": true, "example/Project": true, "example/other": false, "project": false} {
+		if got := (Repo{"example", "project"}).In([]string{"elsewhere", scope}); got != want {
+			t.Errorf("In(%q) = %t", scope, got)
+		}
+	}
+}
+
 func TestBuildIDsCompareAsNumbers(t *testing.T) {
 	ascending := []BuildID{"", "9", "10", "11", "18446744073709551616"}
 	for i := 1; i < len(ascending); i++ {

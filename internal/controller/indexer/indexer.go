@@ -56,10 +56,16 @@ type Controller struct {
 	rebuilds  prometheus.Counter
 
 	// seen holds the ProwJobs that a sweep has dealt with. Only sweeps use it.
-	seen map[string]bool
+	seen map[sighting]bool
 
 	mu         sync.Mutex
 	backfilled map[jobFolder]time.Time
+}
+
+// A sighting is a ProwJob as Prow's config showed or hid it, which can change.
+type sighting struct {
+	name   string
+	hidden bool
 }
 
 // finished is a run to record: a ProwJob, or a link from a commit status.
@@ -112,7 +118,7 @@ func (c *Controller) Run(ctx context.Context) error {
 // Finished tells of a presubmit's run that has ended, by the link in its commit
 // status. It never blocks.
 func (c *Controller) Finished(repo ident.Repo, link string) error {
-	if _, ok := layoutOf(link); !ok {
+	if _, ok := runs.OfStatus(c.Source.Config(), repo, link); !ok {
 		return nil
 	}
 	// A failure is about to be diagnosed, which records it. The delay saves
@@ -127,14 +133,15 @@ func (c *Controller) sweep(ctx context.Context) {
 	if !ok {
 		return
 	}
-	seen := make(map[string]bool, len(c.seen))
+	seen := make(map[sighting]bool, len(c.seen))
 	for _, j := range jobs {
 		if !j.Complete() || !runs.HasRun(j) {
 			continue
 		}
 		// A job that has only just failed is left to its diagnosis, as in Finished.
 		fresh := j.Status.State != prowapi.SuccessState && c.Source.Now().Sub(j.Ended()).Abs() < c.Source.Resync
-		seen[j.Name] = c.seen[j.Name] || !fresh && (!c.mayWatch(j) || c.finished.Add(finished{job: j}) == nil)
+		s := sighting{j.Name, c.Source.Settings().Hidden(j)}
+		seen[s] = c.seen[s] || !fresh && (!c.mayWatch(j) || c.finished.Add(finished{job: j}) == nil)
 	}
 	c.seen = seen
 }
@@ -187,12 +194,15 @@ func (c *Controller) record(ctx context.Context, f finished) error {
 	if f.job != nil {
 		known = c.Source.Facts(f.job)
 	} else {
-		layout, _ := layoutOf(f.link)
-		known = diagnose.Run{Job: layout.Job, BuildID: layout.BuildID, Repo: f.repo, PR: layout.PR, URL: f.link, Finished: f.at}
+		layout, _ := artifacts.LayoutOf(f.link)
+		known = diagnose.Run{Job: layout.Job, BuildID: layout.BuildID, Repo: f.repo, URL: f.link, Finished: f.at}
 	}
 	req, settings, err := c.Source.Request(ctx, known)
 	if err != nil || !c.guarded(f.job) && !settings.Diagnose.Selects(known.Job) {
 		return err
+	}
+	if f.job == nil {
+		req.Known = diagnose.Run{} // A status is good only for finding the run.
 	}
 	r, err := c.Index.Lookup(ctx, known.Job, known.BuildID)
 	if err != nil {
@@ -209,8 +219,11 @@ func (c *Controller) record(ctx context.Context, f finished) error {
 		}
 		r = &diagnose.Record{Run: d.Run, Category: d.Category}
 	}
+	if !r.Repo.Is(known.Repo) {
+		return nil
+	}
 	// A Prow has thousands of jobs, and the past of one that never fails is of no use.
-	if layout, ok := layoutOf(known.URL); ok && (c.guarded(f.job) || r.Category != diagnose.Passed && r.Result != diagnose.Aborted) {
+	if layout, ok := artifacts.LayoutOf(known.URL); ok && (c.guarded(f.job) || r.Category != diagnose.Passed && r.Result != diagnose.Aborted) {
 		c.askBackfill(jobFolder{folder: layout.JobFolder().String(), repo: known.Repo, hidden: r.Hidden})
 	}
 	return nil
@@ -245,12 +258,4 @@ func (c *Controller) backfill(ctx context.Context, job jobFolder) error {
 		},
 	})
 	return err
-}
-
-func layoutOf(link string) (artifacts.Layout, bool) {
-	parsed, err := artifacts.ParseLink(link)
-	if err != nil {
-		return artifacts.Layout{}, false
-	}
-	return parsed.Location.Layout()
 }

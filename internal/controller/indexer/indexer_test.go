@@ -11,6 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/testutil"
 	prowapi "sigs.k8s.io/prow/pkg/apis/prowjobs/v1"
 
+	"github.com/scalewarden/scalewarden/config"
 	"github.com/scalewarden/scalewarden/internal/controller/runs/runstest"
 	"github.com/scalewarden/scalewarden/internal/diagnose"
 	"github.com/scalewarden/scalewarden/internal/ident"
@@ -123,6 +124,19 @@ func TestRunsOfAHiddenRepositoryAreMarked(t *testing.T) {
 	}
 }
 
+func TestARunIsMarkedWhenARepositoryThatItClonedBecomesHidden(t *testing.T) {
+	w := start(t)
+	run := past("ci-tracked", 0, 1)
+	w.Prow.Update(w.Add(run), func(pj *prowapi.ProwJob) {
+		pj.Spec.ExtraRefs = append(pj.Spec.ExtraRefs, prowapi.Refs{Org: "example", Repo: "embargo"})
+	})
+	w.step()
+	w.Settings.HiddenRepos = []string{"example/embargo"}
+	if w.step(); !w.record(run).Hidden {
+		t.Errorf("got %+v", w.record(run))
+	}
+}
+
 func TestALostIndexIsRebuilt(t *testing.T) {
 	w := start(t)
 	run, earlier := past("ci-tracked", 0, 1), past("ci-tracked", 0, 2)
@@ -154,15 +168,59 @@ func TestRetention(t *testing.T) {
 	}
 }
 
+// hear tells of a commit status on the served repository.
+func (w world) hear(link string) {
+	w.Helper()
+	w.Source.Resync = 0 // Nothing is delayed.
+	if err := w.c.Finished(fakebucket.Repo, link); err != nil {
+		w.Fatal(err)
+	}
+	w.step()
+}
+
+func TestAStatusOnlyPointsAtARun(t *testing.T) {
+	w := start(t)
+	run := past("pull-unit", 1, 1)
+	w.Bucket.Add(run)
+	w.hear("https://evil.example/view/gs/ci-logs/" + run.Path())
+	if r := w.record(run); r == nil || r.URL != run.Link() || !r.Finished.Equal(run.Started.Add(time.Hour)) {
+		t.Errorf("got %+v, want the run's own page and end", r)
+	}
+}
+
+func TestAStatusCannotClaimAnotherRepositorysRun(t *testing.T) {
+	w := start(t)
+	run, earlier := past("pull-unit", 1, 1).Failing("the cache kept a stale entry"), past("pull-unit", 1, 2)
+	run.Repo = ident.Repo{Org: "other", Name: "secret"}
+	w.Bucket.Add(earlier)
+	// The path of Prow's default repository does not name it.
+	const folder = "pr-logs/pull/1/pull-unit/999"
+	for name, content := range run.Stored() {
+		w.Bucket.Put(folder+"/"+name, content)
+	}
+	if w.hear(fakebucket.URL + "/" + folder); w.record(run) != nil || w.record(earlier) != nil {
+		t.Errorf("recorded %+v and %+v", w.record(run), w.record(earlier))
+	}
+}
+
+func TestAStatusOfNoConcernCostsNothing(t *testing.T) {
+	w := start(t)
+	w.Source.Repo = func(context.Context, ident.Repo) (config.Repo, error) {
+		t.Error("the repository's settings were asked for")
+		return config.Repo{Diagnose: config.Diagnose{Jobs: []config.Pattern{}}}, nil
+	}
+	for _, link := range []string{"https://ci.example.com/builds/7", "gs://other/pr-logs/pull/1/job/7", "gs://ci-logs/logs/post-job/7"} {
+		w.hear(link)
+	}
+}
+
 func TestACommitStatusIsEnough(t *testing.T) {
 	w := start(t)
 	w.Source.Resync = time.Millisecond
 	run := past("pull-unit", 1, 1)
 	w.Bucket.Add(run)
-	for _, link := range []string{"https://ci.example.com/builds/7", run.Link()} {
-		if err := w.c.Finished(fakebucket.Repo, link); err != nil {
-			t.Fatal(err)
-		}
+	if err := w.c.Finished(fakebucket.Repo, run.Link()); err != nil {
+		t.Fatal(err)
 	}
 	ctx, stop := context.WithCancel(t.Context())
 	done := make(chan error)

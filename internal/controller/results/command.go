@@ -12,6 +12,7 @@ import (
 	"github.com/scalewarden/scalewarden/config"
 	"github.com/scalewarden/scalewarden/internal/artifacts"
 	"github.com/scalewarden/scalewarden/internal/command"
+	"github.com/scalewarden/scalewarden/internal/controller/runs"
 	"github.com/scalewarden/scalewarden/internal/crossrun"
 	"github.com/scalewarden/scalewarden/internal/formats/prowrecord"
 	"github.com/scalewarden/scalewarden/internal/github"
@@ -127,7 +128,7 @@ func (c *Controller) explainStatuses(ctx context.Context, q *inquiry) (string, e
 
 	var jobs, parts, others []string
 	for _, status := range statuses {
-		layout, ok := c.runOf(q.Thread.Repo, status)
+		layout, ok := runs.OfStatus(c.opts.Config(), q.Thread.Repo, status.URL)
 		if !ok {
 			continue
 		}
@@ -164,7 +165,7 @@ func (c *Controller) explain(ctx context.Context, q *inquiry, link string) (stri
 	if err != nil {
 		return "", err
 	}
-	req := crossrun.RequestFor(c.opts.Config(), q.settings, q.Thread.Repo)
+	req := crossrun.RequestFor(c.opts.Config(), q.settings, q.Thread.Repo, c.opts.Prow().HiddenRepos)
 	req.Open, req.Known.Hidden = q.open, stored.hidden
 	d, err := c.diagnose(ctx, stored.run, req)
 	if err != nil {
@@ -175,7 +176,11 @@ func (c *Controller) explain(ctx context.Context, q *inquiry, link string) (stri
 			return "", err
 		}
 	}
-	return c.render(ctx, d, stored.run.Links), nil
+	body := c.render(ctx, d, stored.run.Links)
+	if tested := d.Run.Ref().PR; !tested.IsZero() && (tested.Number != q.Thread.Number || !tested.Repo.Is(q.Thread.Repo)) {
+		body = say("otherPR", tested) + "\n\n" + body
+	}
+	return body, nil
 }
 
 // openVisible opens the run that a link leads to or into, if it has finished

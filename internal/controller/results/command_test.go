@@ -3,12 +3,15 @@ package results
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	prowapi "sigs.k8s.io/prow/pkg/apis/prowjobs/v1"
 
 	"github.com/scalewarden/scalewarden/internal/command"
+	"github.com/scalewarden/scalewarden/internal/crossrun"
+	"github.com/scalewarden/scalewarden/internal/history"
 	"github.com/scalewarden/scalewarden/internal/ident"
 	"github.com/scalewarden/scalewarden/internal/inert/inerttest"
 	"github.com/scalewarden/scalewarden/internal/prow"
@@ -73,6 +76,33 @@ func TestDiagnoseOnAnIssueComparesWithItsEarlierRuns(t *testing.T) {
 	w.expectIn(w.ask(issue, ""), theCause, first.Status.URL)
 	w.expectIn(w.ask(issue, same.Status.URL), theCause, "same failure")
 	w.expectIn(w.ask(issue, "ci-scale"), "never renewed", other.Status.URL, "differs")
+}
+
+func TestAnAnswerSaysWhenThePRInItIsAnother(t *testing.T) {
+	w := newWorld(t)
+	other := w.fake.OpenPR(project, fakegithub.PullRequest{})
+	const note = "tested example/project PR"
+	w.expectIn(w.ask(w.pr, w.finishOn(other, scaleJob, failure).upload().Status.URL), note+" 2")
+	if answer := w.ask(w.pr, w.finish(scaleJob, failure).upload().Status.URL); strings.Contains(answer, note) {
+		t.Errorf("of the PR's own run, the answer is:\n%s", answer)
+	}
+}
+
+func TestAskingDoesNotWriteAnotherRepositorysHistory(t *testing.T) {
+	w := newWorld(t)
+	index, err := history.Open(t.Context(), filepath.Join(t.TempDir(), "history.db"), history.Options{})
+	w.must(err)
+	defer index.Close()
+	w.c.opts.Diagnoser = crossrun.New(crossrun.Options{Index: index, GitHub: w.client, Now: w.now})
+	theirs := w.fake.OpenPR(ident.Repo{Org: "example", Name: "public"}, fakegithub.PullRequest{})
+	// The asker's signatures would decide the fingerprint by which the other's runs are judged.
+	for pr, want := range map[ident.Thread]bool{w.pr: true, theirs: false} {
+		r := w.finishOn(pr, scaleJob, failure).upload()
+		w.expectIn(w.ask(w.pr, r.Status.URL), theCause)
+		if got, err := index.Lookup(t.Context(), scaleJob, ident.BuildID(r.Status.BuildID)); err != nil || (got != nil) != want {
+			t.Errorf("the record of the run on %s is %+v, %v", pr, got, err)
+		}
+	}
 }
 
 func TestWhatCannotBeDiagnosedIsToldWhy(t *testing.T) {
@@ -143,6 +173,18 @@ func TestAskingRevealsNoPrivateOrHiddenRun(t *testing.T) {
 				t.Errorf("%s%s: the answer is:\n%s", name, inside, answer)
 			}
 		}
+	}
+}
+
+func TestARepositoryNamedAfterAnothersFolderDoesNotOwnItsRuns(t *testing.T) {
+	w := newWorld(t)
+	secret := ident.Repo{Org: "other", Name: "secret"}
+	w.fake.SetRepo(secret, fakegithub.Repo{Private: true})
+	// Without crier's reporter for buckets, no run has a prowjob.json.
+	r := w.finishOn(w.fake.OpenPR(secret, fakegithub.PullRequest{}), scaleJob, failure).upload("build-log.txt", "finished.json")
+	w.pr = w.fake.OpenPR(ident.Repo{Org: "example", Name: "other_secret"}, fakegithub.PullRequest{})
+	if answer := w.ask(w.pr, r.Status.URL); answer != say("unavailable", nil) {
+		t.Errorf("the answer is:\n%s", answer)
 	}
 }
 

@@ -6,19 +6,16 @@ import (
 	"time"
 
 	"github.com/scalewarden/scalewarden/internal/artifacts"
+	"github.com/scalewarden/scalewarden/internal/controller/runs"
 	"github.com/scalewarden/scalewarden/internal/diagnose"
 	"github.com/scalewarden/scalewarden/internal/github"
 	"github.com/scalewarden/scalewarden/internal/ident"
 	"github.com/scalewarden/scalewarden/internal/prow"
 )
 
-const (
-	// runningTimeout is how plank describes its abort of a pod that ran too long.
-	runningTimeout = "Pod running timeout."
-	// overridden is in the description of a status that /override has turned
-	// green. Its link is still that of a run which failed, or has not ended.
-	overridden = "Overridden by"
-)
+// overridden is in the description of a status that /override has turned green.
+// Its link is still that of a run which failed, or has not ended.
+const overridden = "Overridden by"
 
 // An outcome is what an event says of a finished run on a pull request.
 type outcome struct {
@@ -54,7 +51,10 @@ func (o outcome) known() diagnose.Run {
 // JobChanged takes any ProwJob that was added or changed.
 func (c *Controller) JobChanged(j *prow.Job) error {
 	// A job gets its build ID with its pod, so one without never started.
-	if j.Thread().IsZero() || !j.Spec.Report || j.Status.BuildID == "" || !j.Complete() || c.opts.Now().Sub(j.Ended()) > catchUpWindow {
+	if j.Thread().IsZero() || !j.Spec.Report || j.Status.BuildID == "" || !j.Complete() || runs.CalledOff(j) {
+		return nil
+	}
+	if _, served := c.opts.Config().Served(j.Repo()); !served || c.opts.Now().Sub(j.Ended()) > catchUpWindow {
 		return nil
 	}
 	o := outcome{
@@ -64,21 +64,14 @@ func (c *Controller) JobChanged(j *prow.Job) error {
 		author: j.Pull().Author, base: j.Spec.Refs.BaseRef, rerun: j.Spec.RerunCommand,
 	}
 	if o.result == diagnose.Aborted {
-		// Most aborts say nothing about the run. These two end one that had failed.
-		if doomed := j.Marks.Abort != nil && j.Marks.Abort.Cause == prow.Doomed; !doomed && o.description != runningTimeout {
-			return nil
-		}
 		o.grace = j.Grace()
-	}
-	if _, served := c.opts.Config().Served(o.pr.Repo); !served {
-		return nil
 	}
 	return c.enqueue(o)
 }
 
 // StatusChanged takes any commit status.
 func (c *Controller) StatusChanged(repo ident.Repo, sha string, status github.Status) error {
-	layout, ok := c.runOf(repo, status)
+	layout, ok := runs.OfStatus(c.opts.Config(), repo, status.URL)
 	switch {
 	case !ok || status.State == github.Pending || saysAborted(status) || strings.Contains(status.Description, overridden):
 		return nil
@@ -86,22 +79,6 @@ func (c *Controller) StatusChanged(repo ident.Repo, sha string, status github.St
 		return c.commits.Add(commitStatus{repo, sha, status})
 	}
 	return c.enqueue(outcomeOf(ident.Thread{Repo: repo, Number: layout.PR}, sha, status, layout))
-}
-
-// runOf returns the presubmit run that a status of a served repository links
-// to, if that is in a configured bucket.
-func (c *Controller) runOf(repo ident.Repo, status github.Status) (artifacts.Layout, bool) {
-	cfg := c.opts.Config()
-	link, err := artifacts.ParseLink(status.URL)
-	if _, served := cfg.Served(repo); !served || err != nil {
-		return artifacts.Layout{}, false
-	}
-	layout, ok := link.Location.Layout()
-	if !ok || (layout.PR == 0 && !layout.Alias) || !layout.MayBelongTo(repo) {
-		return artifacts.Layout{}, false
-	}
-	allowed, err := artifacts.Allow(cfg.Buckets...)
-	return layout, err == nil && allowed.Allows(layout.Run)
 }
 
 // saysAborted tells an abort by its words, since crier reports it as a failure.
@@ -126,7 +103,7 @@ type commitStatus struct {
 }
 
 func (c *Controller) findPullRequests(ctx context.Context, s commitStatus) error {
-	layout, ok := c.runOf(s.repo, s.status)
+	layout, ok := runs.OfStatus(c.opts.Config(), s.repo, s.status.URL)
 	if !ok {
 		return nil
 	}

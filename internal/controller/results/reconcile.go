@@ -10,6 +10,7 @@ import (
 
 	"github.com/scalewarden/scalewarden/config"
 	"github.com/scalewarden/scalewarden/internal/artifacts"
+	"github.com/scalewarden/scalewarden/internal/controller/runs"
 	"github.com/scalewarden/scalewarden/internal/crossrun"
 	"github.com/scalewarden/scalewarden/internal/diagnose"
 	"github.com/scalewarden/scalewarden/internal/formats/prowrecord"
@@ -94,7 +95,7 @@ func (c *Controller) collect(ctx context.Context, o outcome) (finishedRun, bool,
 		return finishedRun{}, false, fmt.Errorf("read %s run %s: %w", o.job, o.build, err)
 	}
 	// An evicted pod also writes "aborted", but its status is an error.
-	if !o.fromJob && o.result == diagnose.Failure && r.aborted() && o.description != runningTimeout {
+	if !o.fromJob && o.result == diagnose.Failure && r.aborted() && o.description != runs.RunningTimeout {
 		c.backlog.settle(o)
 		return finishedRun{}, false, nil
 	}
@@ -125,9 +126,9 @@ func (c *Controller) patience(o outcome, r records) time.Duration {
 	return 0
 }
 
-func (c *Controller) reportAll(ctx context.Context, t ident.Thread, settings config.Repo, runs []finishedRun) error {
+func (c *Controller) reportAll(ctx context.Context, t ident.Thread, settings config.Repo, ready []finishedRun) error {
 	var outcomes []outcome
-	for _, run := range runs {
+	for _, run := range ready {
 		outcomes = append(outcomes, run.outcome)
 	}
 	pr, err := c.opts.GitHub.PullRequest(ctx, t)
@@ -144,7 +145,7 @@ func (c *Controller) reportAll(ctx context.Context, t ident.Thread, settings con
 	}
 
 	var troubles []error
-	for _, run := range runs {
+	for _, run := range ready {
 		var err error
 		// Of code that has been replaced since, a failure is no longer news, and a
 		// pass says nothing about the code that replaced it.
@@ -167,7 +168,7 @@ func (c *Controller) reportAll(ctx context.Context, t ident.Thread, settings con
 // report puts one run's result into its pull request's comment.
 func (c *Controller) report(ctx context.Context, settings config.Repo, run finishedRun) error {
 	hidden := run.hidden || run.stored.hidden
-	visible, err := c.mayShowOwn(ctx, run.pr.Repo, hidden)
+	visible, err := c.opts.Diagnoser.MayShowOwn(ctx, run.pr.Repo, hidden)
 	if err != nil {
 		return err
 	}
@@ -179,7 +180,7 @@ func (c *Controller) report(ctx context.Context, settings config.Repo, run finis
 
 	d := withoutFiles(run.outcome)
 	if !run.stored.empty() {
-		req := crossrun.RequestFor(c.opts.Config(), settings, run.pr.Repo)
+		req := crossrun.RequestFor(c.opts.Config(), settings, run.pr.Repo, c.opts.Prow().HiddenRepos)
 		req.Open, req.Known = true, run.known()
 		req.Known.Hidden = hidden
 		if d, err = c.diagnose(ctx, run.stored.run, req); err != nil {

@@ -123,9 +123,9 @@ func (r records) belongsTo(repo ident.Repo) bool {
 		// Any periodic may clone a public repository, which does not make it theirs.
 		return r.job.Refs != nil && r.repos()[0].Is(repo)
 	}
-	layout, _ := r.run.Location().Layout()
-	if layout.Repo.Org != "" {
-		return layout.MayBelongTo(repo)
+	// MayBelongTo would not do: anyone can name a repository ORG_REPO.
+	if layout, _ := r.run.Location().Layout(); layout.Repo.Is(repo) {
+		return true
 	}
 	// started.json does not say which of several repositories is the run's own.
 	if r.started == nil || len(r.started.Repos) != 1 {
@@ -141,26 +141,10 @@ func (r records) belongsTo(repo ident.Repo) bool {
 // cloned is theirs or public.
 func (c *Controller) mayShow(ctx context.Context, audience ident.Repo, r records) (bool, error) {
 	if r.belongsTo(audience) {
-		return c.mayShowOwn(ctx, audience, r.hidden)
+		return c.opts.Diagnoser.MayShowOwn(ctx, audience, r.hidden)
 	}
 	if r.job == nil || r.hidden {
 		return false, nil
 	}
-	for _, repo := range r.repos() {
-		if repo.Is(audience) {
-			continue
-		}
-		if public, err := c.opts.GitHub.IsPublic(ctx, repo); !public || err != nil {
-			return false, err
-		}
-	}
-	return true, nil
-}
-
-func (c *Controller) mayShowOwn(ctx context.Context, repo ident.Repo, hidden bool) (bool, error) {
-	if !hidden {
-		return true, nil
-	}
-	public, err := c.opts.GitHub.IsPublic(ctx, repo)
-	return !public && err == nil, err
+	return c.opts.Diagnoser.MayShowCode(ctx, audience, r.repos())
 }

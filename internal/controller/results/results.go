@@ -46,7 +46,6 @@ type GitHub interface {
 	Statuses(ctx context.Context, repo ident.Repo, sha string) ([]github.Status, error)
 	Issue(ctx context.Context, t ident.Thread) (github.Issue, error)
 	Comments(ctx context.Context, t ident.Thread) ([]github.Comment, error)
-	IsPublic(ctx context.Context, repo ident.Repo) (bool, error)
 
 	Installations(ctx context.Context) ([]string, error)
 	Repos(ctx context.Context, account string) ([]ident.Repo, error)
@@ -54,10 +53,12 @@ type GitHub interface {
 	RecentComments(ctx context.Context, repo ident.Repo, since time.Time) ([]github.RepoComment, error)
 }
 
-// Diagnoser explains a run. *crossrun.Diagnoser is one.
+// Diagnoser explains a run, and knows who may see it. *crossrun.Diagnoser is one.
 type Diagnoser interface {
 	Diagnose(ctx context.Context, run *artifacts.Run, req crossrun.Request) (*diagnose.Diagnosis, error)
 	CompareWithIssue(ctx context.Context, d *diagnose.Diagnosis, opener crossrun.Opener, texts []string, req crossrun.Request) error
+	MayShowOwn(ctx context.Context, repo ident.Repo, hidden bool) (bool, error)
+	MayShowCode(ctx context.Context, audience ident.Repo, cloned []ident.Repo) (bool, error)
 }
 
 // Options configures a Controller.

@@ -11,6 +11,7 @@ import (
 
 	prowapi "sigs.k8s.io/prow/pkg/apis/prowjobs/v1"
 
+	"github.com/scalewarden/scalewarden/internal/controller/runs"
 	"github.com/scalewarden/scalewarden/internal/diagnose"
 	"github.com/scalewarden/scalewarden/internal/github"
 	"github.com/scalewarden/scalewarden/internal/ident"
@@ -136,7 +137,7 @@ func TestOnlyAnAbortThatEndsAFailureIsDiagnosed(t *testing.T) {
 		w.expectSilence()
 
 		r = w.finish(scaleJob, aborted)
-		r.Status.Description = runningTimeout
+		r.Status.Description = runs.RunningTimeout
 		tell(r.upload())
 		w.expectComment(scaleJob)
 	})

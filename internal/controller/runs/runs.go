@@ -22,8 +22,12 @@ import (
 	"github.com/scalewarden/scalewarden/internal/work"
 )
 
-// uploadWait is how long after a job's end its last files are waited for.
-const uploadWait = 10 * time.Minute
+const (
+	// uploadWait is how long after a job's end its last files are waited for.
+	uploadWait = 10 * time.Minute
+	// RunningTimeout is how plank describes its abort of a pod that ran too long.
+	RunningTimeout = "Pod running timeout."
+)
 
 // Source is where runs come from. All fields are required. It is safe for
 // concurrent use if they are.
@@ -108,6 +112,27 @@ func (s *Source) Live(ctx context.Context) ([]diagnose.Run, error) {
 // HasRun reports whether a job got as far as a pod and a build ID.
 func HasRun(j *prow.Job) bool { return j.Status.BuildID != "" && !j.Started().IsZero() }
 
+// Doomed reports whether the bot aborted a job because its environment was lost.
+func Doomed(j *prow.Job) bool { return j.Marks.Abort != nil && j.Marks.Abort.Cause == prow.Doomed }
+
+// CalledOff reports whether a job was aborted for a reason that says nothing of
+// its run. Only two kinds of abort end a run that had failed already.
+func CalledOff(j *prow.Job) bool {
+	return j.Status.State == prowapi.AbortedState && !Doomed(j) && j.Status.Description != RunningTimeout
+}
+
+// OfStatus returns the presubmit run that a commit status links to, if the
+// repository is served and the run may be its own, in a configured bucket.
+// Anyone with write access can write a status, so it proves nothing of the run.
+func OfStatus(cfg *config.Operator, repo ident.Repo, link string) (artifacts.Layout, bool) {
+	layout, ok := artifacts.LayoutOf(link)
+	if _, served := cfg.Served(repo); !served || !ok || (layout.PR == 0 && !layout.Alias) || !layout.MayBelongTo(repo) {
+		return artifacts.Layout{}, false
+	}
+	allowed, err := artifacts.Allow(cfg.Buckets...)
+	return layout, err == nil && allowed.Allows(layout.Run)
+}
+
 // Facts returns what a ProwJob says of its run.
 func (s *Source) Facts(j *prow.Job) diagnose.Run {
 	pull := j.Pull()
@@ -149,7 +174,7 @@ func (s *Source) Request(ctx context.Context, known diagnose.Run) (crossrun.Requ
 			return crossrun.Request{}, settings, err
 		}
 	}
-	req := crossrun.RequestFor(operator, settings, known.Repo)
+	req := crossrun.RequestFor(operator, settings, known.Repo, s.Settings().HiddenRepos)
 	req.Known = known
 	return req, settings, nil
 }

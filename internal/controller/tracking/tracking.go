@@ -34,6 +34,7 @@ const catchUp = 5
 // GitHub is the part of *github.Client that keeps the issues.
 type GitHub interface {
 	BotLogin(ctx context.Context) (string, error)
+	IsPublic(ctx context.Context, repo ident.Repo) (bool, error)
 	IssuesBy(ctx context.Context, repo ident.Repo, author string, since time.Time) ([]github.Issue, error)
 	CreateIssue(ctx context.Context, repo ident.Repo, title, body string, labels []string) (github.Issue, error)
 	EditIssue(ctx context.Context, t ident.Thread, body string) error
@@ -59,7 +60,7 @@ type Controller struct {
 
 	mu sync.Mutex
 	// ended holds each tracked job's runs, oldest first, as of the last sweep.
-	ended map[string][]diagnose.Run
+	ended map[string][]*prow.Job
 }
 
 // New returns a Controller that works once Run is called.
@@ -88,24 +89,20 @@ func (c *Controller) sweep(ctx context.Context) {
 	if !ok {
 		return
 	}
-	ended := map[string][]diagnose.Run{}
+	ended := map[string][]*prow.Job{}
 	for _, j := range jobs {
-		if j.Spec.Type != prowapi.PeriodicJob || !j.Complete() || !runs.HasRun(j) {
-			continue
-		}
-		// An abort says nothing of a job's health, unless the run was lost already.
-		if mark := j.Marks.Abort; j.Status.State == prowapi.AbortedState && (mark == nil || mark.Cause != prow.Doomed) {
+		if j.Spec.Type != prowapi.PeriodicJob || !j.Complete() || !runs.HasRun(j) || runs.CalledOff(j) {
 			continue
 		}
 		if _, tracked := operator.Tracking(j.Spec.Job); tracked && !c.Source.Settings().Hidden(j) {
-			ended[j.Spec.Job] = append(ended[j.Spec.Job], c.Source.Facts(j))
+			ended[j.Spec.Job] = append(ended[j.Spec.Job], j)
 		}
 	}
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for job, list := range ended {
-		slices.SortFunc(list, func(a, b diagnose.Run) int { return a.BuildID.Compare(b.BuildID) })
+		slices.SortFunc(list, func(a, b *prow.Job) int { return buildOf(a).Compare(buildOf(b)) })
 		if latest(list).Compare(latest(c.ended[job])) > 0 && c.queue.Add(job) != nil {
 			delete(ended, job) // The next sweep then takes it for new again.
 		}
@@ -113,11 +110,13 @@ func (c *Controller) sweep(ctx context.Context) {
 	c.ended = ended
 }
 
-func latest(list []diagnose.Run) ident.BuildID {
+func buildOf(j *prow.Job) ident.BuildID { return ident.BuildID(j.Status.BuildID) }
+
+func latest(list []*prow.Job) ident.BuildID {
 	if len(list) == 0 {
 		return ""
 	}
-	return list[len(list)-1].BuildID
+	return buildOf(list[len(list)-1])
 }
 
 func (c *Controller) reconcile(ctx context.Context, job string) error {
@@ -136,20 +135,26 @@ func (c *Controller) reconcile(ctx context.Context, job string) error {
 }
 
 // track brings a job's issue up to date with its runs.
-func (c *Controller) track(ctx context.Context, periodic config.Periodic, ended []diagnose.Run) error {
-	open, told, err := c.find(ctx, periodic.IssueRepo, ended[0].Job)
+func (c *Controller) track(ctx context.Context, periodic config.Periodic, ended []*prow.Job) error {
+	open, told, err := c.find(ctx, periodic.IssueRepo, ended[0].Spec.Job)
 	if err != nil {
 		return err
 	}
-	news := slices.DeleteFunc(slices.Clone(ended), func(r diagnose.Run) bool { return r.BuildID.Compare(told) <= 0 })
+	news := slices.DeleteFunc(slices.Clone(ended), func(j *prow.Job) bool { return buildOf(j).Compare(told) <= 0 })
 	news = news[max(0, len(news)-catchUp):]
-	for i, run := range news {
+	for i, j := range news {
 		last := i == len(news)-1
 		// With no issue, only the job's present state is worth opening one for.
 		if open == nil && !last {
 			continue
 		}
-		d, opts, err := c.diagnose(ctx, run, periodic.IssueRepo)
+		if visible, err := c.mayShow(ctx, j, periodic.IssueRepo); err != nil {
+			return err
+		} else if !visible {
+			c.Log.Info("Not reporting a run that clones private code in a public repository", "job", j.Spec.Job, "build", j.Status.BuildID)
+			continue
+		}
+		d, opts, err := c.diagnose(ctx, c.Source.Facts(j), periodic.IssueRepo)
 		if err != nil {
 			return err
 		}
@@ -167,6 +172,20 @@ func (c *Controller) track(ctx context.Context, periodic config.Periodic, ended 
 		}
 	}
 	return nil
+}
+
+// mayShow reports whether a run's log may be quoted in the issues of repo. The
+// operator may pick a private repository for a job of private code.
+func (c *Controller) mayShow(ctx context.Context, j *prow.Job, repo ident.Repo) (bool, error) {
+	var cloned []ident.Repo
+	for _, refs := range j.Spec.ExtraRefs {
+		cloned = append(cloned, ident.Repo{Org: refs.Org, Name: refs.Repo})
+	}
+	if visible, err := c.Diagnoser.MayShowCode(ctx, repo, cloned); visible || err != nil {
+		return visible, err
+	}
+	public, err := c.GitHub.IsPublic(ctx, repo)
+	return !public && err == nil, err
 }
 
 // isHealthy reports whether a run passed and cleaned up. A leak in a green run

@@ -13,6 +13,7 @@ import (
 	prowapi "sigs.k8s.io/prow/pkg/apis/prowjobs/v1"
 
 	"github.com/scalewarden/scalewarden/internal/controller/runs/runstest"
+	"github.com/scalewarden/scalewarden/internal/crossrun"
 	"github.com/scalewarden/scalewarden/internal/github"
 	"github.com/scalewarden/scalewarden/internal/ident"
 	"github.com/scalewarden/scalewarden/test/fakebucket"
@@ -200,6 +201,59 @@ func TestRunsThatOpenNoIssue(t *testing.T) {
 				t.Error("the job was enqueued")
 			}
 		})
+	}
+}
+
+func TestARunThatPlankStoppedForItsLengthOpensAnIssue(t *testing.T) {
+	w := start(t)
+	run := w.next().Failing(stale)
+	run.State = prowapi.AbortedState
+	w.Prow.Update(w.Add(run), func(pj *prowapi.ProwJob) { pj.Status.Description = "Pod running timeout." })
+	w.process(w.Client)
+	w.expect("closed=false failures=1 comments=0")
+}
+
+func TestPrivateCodeIsQuotedOnlyInPrivate(t *testing.T) {
+	for name, tc := range map[string]struct{ privateCode, privateIssues, opened bool }{
+		"public code":                         {opened: true},
+		"private code":                        {privateCode: true},
+		"private code, and issues as private": {privateCode: true, privateIssues: true, opened: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := start(t)
+			w.GitHub.SetRepo(fakebucket.Repo, fakegithub.Repo{Private: tc.privateIssues})
+			w.GitHub.SetRepo(ident.Repo{Org: "example", Name: "tools"}, fakegithub.Repo{Private: tc.privateCode})
+			w.Prow.Update(w.Add(w.next().Failing(stale)), func(pj *prowapi.ProwJob) {
+				pj.Spec.ExtraRefs = append(pj.Spec.ExtraRefs, prowapi.Refs{Org: "example", Repo: "tools"})
+			})
+			if w.process(w.Client); (len(w.outline()) > 0) != tc.opened {
+				t.Errorf("the issues are %q", w.outline())
+			}
+		})
+	}
+}
+
+func TestRunsFromBeforeTheirRepositoryWasHiddenAreNotNamed(t *testing.T) {
+	w := start(t)
+	embargo := ident.Repo{Org: "example", Name: "embargo"}
+	w.GitHub.SetRepo(embargo, fakegithub.Repo{})
+	for _, repo := range []ident.Repo{embargo, fakebucket.Repo} {
+		other := w.next().Failing(stale)
+		other.Job, other.Repo = "ci-"+repo.Name, repo
+		w.Bucket.Add(other)
+		files, err := w.Bucket.Opener().Open(t.Context(), other.Link())
+		if err == nil {
+			_, err = w.Diagnoser.Record(t.Context(), files, crossrun.Request{})
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	w.Settings.HiddenRepos = []string{embargo.String()}
+	w.Add(w.next().Failing(stale))
+	w.process(w.Client)
+	if body := w.GitHub.Issues(fakebucket.Repo)[0].Body; strings.Contains(body, "ci-embargo") || !strings.Contains(body, "ci-project") {
+		t.Errorf("want only the public run named in:\n%s", body)
 	}
 }
 

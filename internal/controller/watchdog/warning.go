@@ -37,7 +37,7 @@ func (r running) entry() ledger.Entry {
 }
 
 func (c *Controller) warn(ctx context.Context, r running, req crossrun.Request, health inspect.Health, stopping bool) error {
-	if visible, err := c.Diagnoser.MayShowOwn(ctx, req.Known); !visible {
+	if visible, err := c.Diagnoser.MayShowOwn(ctx, req.Known.Repo, req.Known.Hidden); !visible {
 		return err
 	}
 	d := &diagnose.Diagnosis{
@@ -63,7 +63,7 @@ func (c *Controller) warn(ctx context.Context, r running, req crossrun.Request, 
 	return c.Ledger.Update(ctx, r.job.Thread(), entry)
 }
 
-// withdraw takes back the warning about a run that has recovered.
+// withdraw takes back the warning about a run that has recovered or ended.
 func (c *Controller) withdraw(ctx context.Context, r running) error {
 	entry := r.entry()
 	entry.Closed, entry.FollowUp = true, true

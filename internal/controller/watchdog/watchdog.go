@@ -29,9 +29,14 @@ import (
 	"github.com/scalewarden/scalewarden/internal/work"
 )
 
-// resyncsPerLook spaces out the readings of a log, each of which downloads all
-// that the kubelet has kept of it.
-const resyncsPerLook = 4
+const (
+	// resyncsPerLook spaces out the readings of a log, each of which downloads all
+	// that the kubelet has kept of it.
+	resyncsPerLook = 4
+	// longestOutage is how long before the bot's start a run may have ended, and
+	// still have its warning withdrawn.
+	longestOutage = 24 * time.Hour
+)
 
 // Cluster is the part of *prow.Cluster that reads and stops a running job.
 type Cluster interface {
@@ -66,13 +71,16 @@ type Controller struct {
 	doomed  *prometheus.CounterVec
 
 	mu sync.Mutex
-	// running holds the jobs that the last sweep found, by the name of their ProwJob.
+	// running holds each job from the sweep that finds it to the look after its
+	// end, by the name of its ProwJob. It is nil before the first sweep.
 	running map[string]running
 }
 
 type running struct {
 	job  *prow.Job
 	pool config.Pool
+	// over is set once Prow no longer lists the job as running.
+	over bool
 	*progress
 }
 
@@ -112,7 +120,7 @@ func (c *Controller) Run(ctx context.Context) error {
 	return nil
 }
 
-// sweep enqueues the pools' running jobs, and forgets those that have ended.
+// sweep enqueues the pools' running jobs, and those that have just ended.
 func (c *Controller) sweep(ctx context.Context) {
 	operator := c.Source.Config()
 	if len(operator.Pools) == 0 {
@@ -125,24 +133,55 @@ func (c *Controller) sweep(ctx context.Context) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	now := map[string]running{}
+	for name, r := range c.running {
+		r.over = true
+		now[name] = r
+	}
 	for _, j := range jobs {
-		if j.Status.State != prowapi.PendingState || !runs.HasRun(j) {
+		r, known := c.running[j.Name]
+		over := j.Status.State != prowapi.PendingState
+		// An earlier process may have followed the run up to this time.
+		until := cmp.Or(j.Ended(), c.started)
+		missed := c.running == nil && c.started.Sub(until) < longestOutage
+		if !runs.HasRun(j) || over && !known && !missed {
 			continue
 		}
 		pool, ok := j.Member().Pool(operator)
 		if !ok {
 			continue
 		}
-		r, known := c.running[j.Name]
 		// A pod that is made again starts a new run, under a new build ID.
 		if !known || r.job.Status.BuildID != j.Status.BuildID {
 			// An earlier process, or an earlier pod, may have left a warning.
-			r.progress = &progress{mayShow: known || c.started.Sub(j.Started()) > pool.Doomed.After.Std()}
+			r.progress = &progress{mayShow: known || until.Sub(j.Started()) > pool.Doomed.After.Std()}
 		}
-		now[j.Name] = running{job: j, pool: pool, progress: r.progress}
-		_ = c.queue.Add(j.Name) // A refusal has been logged, and the next sweep asks again.
+		now[j.Name] = running{job: j, pool: pool, over: over, progress: r.progress}
 	}
 	c.running = now
+	for name := range now {
+		_ = c.queue.Add(name) // A refusal has been logged, and the next sweep asks again.
+	}
+}
+
+// conclude withdraws the warning about a run that has ended, which no result
+// may come to replace, and forgets the run.
+func (c *Controller) conclude(ctx context.Context, r running) error {
+	// After the bot's own abort, the warning is what tells why.
+	if r.mayShow && c.hasReaders(r.job) && !runs.Doomed(r.job) {
+		if err := c.withdraw(ctx, r); err != nil && !github.Permanent(err) {
+			return err
+		}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.running, r.job.Name)
+	return nil
+}
+
+// hasReaders reports whether a job reports to a pull request that the bot serves.
+func (c *Controller) hasReaders(j *prow.Job) bool {
+	_, served := c.Source.Config().Served(j.Repo())
+	return served && !j.Thread().IsZero() && j.Spec.Report
 }
 
 func (c *Controller) look(ctx context.Context, name string) error {
@@ -151,6 +190,9 @@ func (c *Controller) look(ctx context.Context, name string) error {
 	c.mu.Unlock()
 	if !ok {
 		return nil
+	}
+	if r.over {
+		return c.conclude(ctx, r)
 	}
 	req, settings, err := c.Source.Request(ctx, c.Source.Facts(r.job))
 	if err != nil {
@@ -172,8 +214,7 @@ func (c *Controller) look(ctx context.Context, name string) error {
 	req.Known.Project = cmp.Or(health.Project, req.Known.Project)
 	c.noteProject(ctx, r, req.Known)
 
-	_, served := c.Source.Config().Served(r.job.Repo())
-	tells := served && !r.job.Thread().IsZero() && r.job.Spec.Report && settings.Diagnose.Comment != config.Never
+	tells := c.hasReaders(r.job) && settings.Diagnose.Comment != config.Never
 	if !health.Lost {
 		r.lostAt, r.warned = time.Time{}, false
 		if r.mayShow && tells {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	prowapi "sigs.k8s.io/prow/pkg/apis/prowjobs/v1"
 
 	"github.com/scalewarden/scalewarden/internal/controller/runs/runstest"
@@ -132,6 +133,7 @@ func TestAbortingIsOptIn(t *testing.T) {
 	}
 	w.Prow.Intercept(nil)
 	w.after(time.Minute)
+	w.after(time.Minute) // The warning stays, to say why the run has ended.
 	w.expect(fakegithub.Created)
 	w.checkWarning("testdata/aborting.md")
 	if j := w.Cluster.Job(w.name); j.Status.State != prowapi.AbortedState || j.Marks.Abort.Cause != prow.Doomed {
@@ -180,6 +182,46 @@ func TestALateRecoveryWithdrawsTheWarning(t *testing.T) {
 			w.after(time.Minute)
 			w.expect(fakegithub.Created, fakegithub.Removed)
 		})
+	}
+}
+
+func (w *world) end(state prowapi.ProwJobState) {
+	w.Prow.Update(w.name, func(pj *prowapi.ProwJob) {
+		pj.Status.State, pj.Status.CompletionTime = state, new(metav1.NewTime(w.Now()))
+	})
+}
+
+func TestTheWarningEndsWithItsRun(t *testing.T) {
+	for name, end := range map[string]func(*world){
+		"aborted by hand":           func(w *world) { w.end(prowapi.AbortedState) },
+		"failed, with no diagnosis": func(w *world) { w.end(prowapi.FailureState) },
+		"deleted":                   func(w *world) { w.Prow.Delete(w.name) },
+		"aborted while the bot was down": func(w *world) {
+			w.end(prowapi.AbortedState)
+			w.restart()
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := start(t, "{}", "")
+			w.lose()
+			w.after(time.Hour)
+			end(w)
+			w.after(time.Minute)
+			w.expect(fakegithub.Created, fakegithub.Removed)
+			calls := len(w.GitHub.Calls())
+			if w.after(time.Minute); len(w.GitHub.Calls()) != calls || len(w.c.running) > 0 {
+				t.Error("the run is still followed")
+			}
+		})
+	}
+}
+
+func TestTheEndOfAHealthyRunCostsNoCall(t *testing.T) {
+	w := start(t, "{}", "")
+	w.after(time.Hour)
+	w.end(prowapi.SuccessState)
+	if w.after(time.Minute); len(w.GitHub.Calls()) > 0 {
+		t.Errorf("GitHub was called: %v", w.GitHub.Calls())
 	}
 }
 
