@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"cmp"
 	"strings"
 	"time"
 )
@@ -74,8 +75,7 @@ func (b *Boskos) leases(jobs []Job, now time.Time) (unleased, outside int) {
 	}
 	for i := range jobs {
 		j := &jobs[i]
-		killed := j.Phase == Finished && !j.Started.IsZero() && !j.Result.RanToEnd() && now.Sub(j.Ended) < j.Grace+reapAfter
-		if killed || j.Phase == TearingDown {
+		if j.Phase == TearingDown || j.Phase == Finished && j.killed() && now.Sub(j.Ended) < j.Grace+reapAfter {
 			claim(j.Name)
 		}
 	}
@@ -93,4 +93,13 @@ func (b *Boskos) leases(jobs []Job, now time.Time) (unleased, outside int) {
 	}
 	renamed := min(overdue, outside)
 	return unleased - renamed, outside - renamed
+}
+
+// killed reports whether a run was stopped from outside, and so may have kept its
+// lease. Prow records a timeout as a plain failure.
+func (j *Job) killed() bool {
+	if j.Started.IsZero() {
+		return false
+	}
+	return !j.Result.RanToEnd() || j.Result == Failure && j.Ended.Sub(j.Started) >= cmp.Or(j.Timeout, defaultTimeout)
 }

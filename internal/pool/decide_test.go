@@ -174,6 +174,16 @@ func TestDecide(t *testing.T) {
 				withBoskos(Boskos{Free: 1, Busy: 1, Owners: owns("pull-scale")}),
 			"busy, 1 leased",
 		},
+		"or that of a run that timed out, which Prow calls a failure": {
+			snapshot(2, ran(8, -8.3, -0.2, func(j *Job) { j.Result = Failure }), running(9, 0.1), held(1, 1)).
+				withBoskos(Boskos{Free: 1, Busy: 1, Owners: owns("pull-scale")}),
+			"busy, 1 leased",
+		},
+		"but not that of one that failed in time": {
+			snapshot(2, ran(8, -2, -0.2, func(j *Job) { j.Result = Failure }), running(9, 0.1), held(1, 1)).
+				withBoskos(Boskos{Free: 1, Busy: 1, Owners: owns("pull-scale")}),
+			"busy, release 1",
+		},
 
 		"no reservation unless asked": {snapshot(1, held(1, 1)).withPeriodicIn(2, false), "busy, release 1"},
 		"a short job fills the gap": {
