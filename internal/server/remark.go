@@ -16,18 +16,22 @@ func remark(cfg *config.Operator, cluster *prow.Cluster, views []pool.View, run 
 	if !ok {
 		return ""
 	}
-	if slices.ContainsFunc(cluster.Users(p), (*prow.Job).Active) {
-		if p.Mode == config.Observe {
-			return "Another job is using the pool."
-		}
-		return "Another job is using the pool, so it may have to wait its turn."
-	}
 	i := slices.IndexFunc(views, func(v pool.View) bool { return v.Name == p.Name })
-	if i < 0 || p.Mode == config.Paused || views[i].Pause != nil {
+	if i < 0 || views[i].State == pool.StatePaused || views[i].State == pool.StateFault {
 		return ""
 	}
-	if boskos := views[i].Boskos; boskos != nil && boskos.Free == 0 {
+	view := views[i]
+	active := slices.DeleteFunc(cluster.Users(p), func(j *prow.Job) bool { return !j.Active() })
+	gated := slices.DeleteFunc(slices.Clone(view.Queue), func(e pool.Entry) bool { return e.Place > 0 })
+	switch inUse := len(active) > len(gated); {
+	case inUse && p.Mode == config.Observe:
+		return "Another job is using the pool."
+	case inUse:
+		return "Another job is using the pool, so it may have to wait its turn."
+	case view.Boskos != nil && view.Boskos.Free == 0,
+		slices.ContainsFunc(view.Holders, func(e pool.Entry) bool { return e.Phase == pool.TearingDown }):
 		return ""
+	default:
+		return "The pool is free now."
 	}
-	return "The pool is free now."
 }
