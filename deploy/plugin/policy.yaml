@@ -41,14 +41,14 @@ spec:
          variables.before[part].filter(k, !(k in variables.after[part]) || variables.after[part][k] != variables.before[part][k])
         ).map(k, part + '.' + k))
   validations:
-  - message: scalewarden may create only a triggered presubmit in a queue whose name ends in -hold
+  - message: scalewarden may create only a presubmit that waits in a queue whose name ends in -hold
     reason: Forbidden
     expression: >-
       !variables.creating ||
       (variables.after.spec.?type.orValue('') == 'presubmit' &&
        variables.after.spec.?agent.orValue('') == 'kubernetes' &&
        variables.after.spec.?job_queue_name.orValue('').endsWith('-hold') &&
-       variables.after.status.?state.orValue('') == 'triggered')
+       variables.after.status.?state.orValue('') in ['scheduling', 'triggered'])
   - message: scalewarden may change only a job's queue, max_concurrency, status line, start time and state, and its own labels and annotations
     reason: Forbidden
     expression: >-

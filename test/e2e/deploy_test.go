@@ -89,6 +89,7 @@ func TestManifests(t *testing.T) {
 		refusal string
 	}{
 		{"held", func(*prowv1.ProwJob) {}, ""},
+		{"held, for Prow's scheduler", func(job *prowv1.ProwJob) { job.Status.State = prowv1.SchedulingState }, ""},
 		{"in the real queue", func(job *prowv1.ProwJob) { job.Spec.JobQueueName = rig.Queue }, "may create only"},
 		{"in no queue", func(job *prowv1.ProwJob) { job.Spec.JobQueueName = "" }, "may create only"},
 		{"already pending", func(job *prowv1.ProwJob) { job.Status.State = prowv1.PendingState }, "may create only"},
