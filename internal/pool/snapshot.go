@@ -39,7 +39,8 @@ type Job struct {
 	// Result is how the job ended, or empty.
 	Result Result
 
-	// Repo is the repository under test. A periodic has none.
+	// Repo is the repository under test. For a periodic it is the first that it
+	// clones, if any.
 	Repo ident.Repo
 	// PR, SHA and Author are set for a presubmit only.
 	PR     int
@@ -65,7 +66,8 @@ type Job struct {
 
 	// Gate is what a held job must pass before it may take a slot, or empty.
 	Gate Reason
-	// Admitted says that the bot released the job. Other holders went around it.
+	// Admitted says that the job was released from this pool's line. Other holders
+	// went around it.
 	Admitted bool
 	// Withdrawn says that the job was stopped on purpose, so that no later job
 	// inherits its place.

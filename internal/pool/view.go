@@ -74,7 +74,7 @@ type Entry struct {
 	ID     string `json:"id,omitempty"`
 	Job    string `json:"job,omitempty"`
 	Kind   Kind   `json:"kind,omitempty"`
-	// Repo decides who may see the entry. A periodic has none.
+	// Repo decides who may see the entry. Anyone may see one that has none.
 	Repo ident.Repo `json:"-"`
 	// PR and Author are set for a presubmit.
 	PR     ident.Thread `json:"pr,omitzero"`

@@ -67,8 +67,10 @@ func runOf(j *Job) pool.Job {
 		Repo: j.Repo(), PR: pull.Number, SHA: pull.SHA, Author: pull.Author,
 		Created: j.CreationTimestamp.UTC(), Started: j.Started(), Ended: j.Ended(),
 		Timeout: j.Timeout(), Grace: j.Grace(), MaxConcurrency: j.Spec.MaxConcurrency, Nodes: j.Usage.Nodes,
-		Admitted:  j.Marks.Release != nil,
 		Withdrawn: j.Marks.Abort != nil || j.Status.Description == AbortedByTrigger,
+	}
+	if refs := j.Spec.ExtraRefs; run.Repo.IsZero() && len(refs) > 0 {
+		run.Repo = ident.Repo{Org: refs[0].Org, Name: refs[0].Repo}
 	}
 	if !j.Active() {
 		run.Result = pool.Result(j.Status.State)

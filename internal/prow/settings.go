@@ -120,6 +120,7 @@ func (s *Settings) Snapshot(p config.Pool, jobs []*Job, now time.Time) pool.Snap
 		run := &snapshot.Jobs[i]
 		*run = j.run
 		run.Phase, run.Hidden = s.Phase(j, p, now), s.Hidden(j)
+		run.Admitted = j.Marks.Release != nil && j.Member().inQueues(p)
 		if j.Spec.Type == prowapi.PeriodicJob && j.Status.StartTime.After(lastRun[j.Spec.Job]) {
 			lastRun[j.Spec.Job] = j.Status.StartTime.UTC()
 		}

@@ -196,6 +196,48 @@ func TestBoskos(t *testing.T) {
 	})
 }
 
+func TestAnObservedPoolNeedsNoBoskos(t *testing.T) {
+	inWorld(t, "mode: observe, boskosType: scale-project", func(w *world) {
+		w.config.Boskos.URL, w.boskos = "", pool.Boskos{Problem: pool.BoskosDown}
+		w.pass(time.Second)
+		w.wantGauge(1, "pool_state", "scale", "free")
+
+		w.configure("boskosType: scale-project")
+		w.config.Boskos.URL = ""
+		w.wantHeld(w.test(1), pool.BoskosDown)
+	})
+}
+
+func TestAJobThatAnotherPoolReleasedHasSkippedThisOne(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		w.parse("  scale: {queue: real, holdQueue: hold, mode: enforce, match: {jobs: [both]}}\n  other: {queue: real2, holdQueue: hold2, mode: enforce}")
+		w.setCapacity("real2", 1)
+		w.setCapacity("hold2", 0)
+		w.test(1)
+		w.test(2, inQueue("hold2"), named("pull-both"))
+		w.wantGauge(1, "pool_contended_jobs", "scale")
+		w.wantGauge(0, "pool_contended_jobs", "other")
+	})
+}
+
+func TestAPeriodicOfAPrivateRepositoryIsNotShown(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		w.setCapacity(realQueue, 2)
+		w.github.private = []ident.Repo{{Org: "example", Name: "secret"}}
+		for _, repo := range []string{"secret", "project"} {
+			pj := prowtest.Periodic("ci-"+repo, realQueue)
+			pj.Spec.ExtraRefs = []prowapi.Refs{{Org: "example", Repo: repo}}
+			w.prow.Add(pj)
+		}
+		w.test(1)
+		for _, shown := range []string{w.comment(1), fmt.Sprint(w.Views())} {
+			if !strings.Contains(shown, "ci-project") || strings.Contains(shown, "secret") {
+				w.Errorf("want only the public periodic in:\n%s", shown)
+			}
+		}
+	})
+}
+
 func TestObserveDelaysNoJobAndReportsContention(t *testing.T) {
 	inWorld(t, "mode: observe, requireLabel: never, match: {jobs: [scale]}", func(w *world) {
 		first := w.test(1, oneAtATime)
@@ -240,6 +282,17 @@ func TestNoSettingStrandsAJobUnnoticed(t *testing.T) {
 			if w.logged("would release") != 1 || w.logged("is stranded") != 1 {
 				w.Errorf("the log: %q", w.logs)
 			}
+		})
+	})
+	t.Run("a stale job at the front that may not be aborted", func(t *testing.T) {
+		inWorld(t, "", func(w *world) {
+			first, _, next := w.test(1), w.test(2), w.test(3)
+			w.edit(pr(2), closed)
+			w.refusePatches()
+			w.finish(first)
+			w.pass(time.Second)
+			w.wantHeld(next, pool.Refused)
+			w.wantGauge(2, "stranded_jobs", holdQueue, "refused")
 		})
 	})
 	t.Run("a hold queue of no pool", func(t *testing.T) {

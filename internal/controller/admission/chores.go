@@ -84,7 +84,7 @@ func (c *Controller) expire(ctx context.Context, expired pool.Job) error {
 	if j.Spec.Report && !c.reports.AllowN(c.opts.Now(), 1) {
 		return errNoBudget
 	}
-	return c.abort(ctx, j, "Aborted: the hold expired before the pool was free.", prow.Abort{Cause: prow.Expired})
+	return c.abort(ctx, j, "Aborted: the hold expired before the job had its turn.", prow.Abort{Cause: prow.Expired})
 }
 
 // keepPlace records an inherited place, before sinker removes the job it is from.

@@ -36,6 +36,9 @@ func (c *Controller) gather(ctx context.Context, p config.Pool, state *poolState
 	b := &board{at: now, snapshot: settings.Snapshot(p, users, now), jobs: map[string]*prow.Job{}}
 	s := &b.snapshot
 	s.Pause, s.Boskos = orders.Pause, state.boskos
+	if s.Boskos == nil {
+		s.Config.BoskosType = "" // It has served to find the users.
+	}
 	c.mu.Lock()
 	for i := range s.Jobs {
 		j := &s.Jobs[i]
@@ -100,11 +103,13 @@ func (c *Controller) settle(ctx context.Context, state *poolState) error {
 }
 
 func (c *Controller) readBoskos(ctx context.Context, p config.Pool, state *poolState) {
-	if p.BoskosType == "" {
+	// A pool may be observed before the config says where Boskos is.
+	url := c.opts.Config().Boskos.URL
+	if p.BoskosType == "" || url == "" && p.Mode == config.Observe {
 		state.boskos = nil
 		return
 	}
-	counts, err := c.opts.Boskos(ctx, c.opts.Config().Boskos.URL, p.BoskosType)
+	counts, err := c.opts.Boskos(ctx, url, p.BoskosType)
 	if err != nil && (state.boskos == nil || state.boskos.Problem != counts.Problem) {
 		c.opts.Log.Error(err, "Boskos gives no counts", "pool", p.Name, "fallback", p.BoskosFallback)
 	}

@@ -97,7 +97,7 @@ func (c *Controller) step(ctx context.Context, b *board, state *poolState, clear
 			if i > 0 {
 				return true, nil
 			}
-			return c.clear(ctx, b.jobs[j.ID], cleared)
+			return c.clear(ctx, b.jobs[j.ID], state, cleared)
 		}
 		if err := c.release(ctx, b, j, state); err != nil {
 			return c.outcome(state, err)
@@ -108,13 +108,13 @@ func (c *Controller) step(ctx context.Context, b *board, state *poolState, clear
 
 // clear checks a job's pull request just before its release. While GitHub has a
 // passing fault the job keeps its turn, and the slot stays empty.
-func (c *Controller) clear(ctx context.Context, j *prow.Job, cleared map[string]bool) (again bool, err error) {
+func (c *Controller) clear(ctx context.Context, j *prow.Job, state *poolState, cleared map[string]bool) (again bool, err error) {
 	result, err := c.check(ctx, j)
 	cleared[j.Name] = err == nil && result.gate == "" && !result.stale
-	if err == nil || result.gate != "" || errors.Is(err, prow.ErrChanged) {
+	if result.gate != "" {
 		return true, nil
 	}
-	return false, err
+	return c.outcome(state, err)
 }
 
 func (c *Controller) release(ctx context.Context, b *board, j pool.Job, state *poolState) error {

@@ -2,6 +2,7 @@ package admission
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/prometheus/client_golang/prometheus"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	prowapi "sigs.k8s.io/prow/pkg/apis/prowjobs/v1"
 
 	"github.com/scalewarden/scalewarden/config"
@@ -338,6 +340,16 @@ func (w *world) onRelease(f func(serve func() error) error) {
 		}
 		w.prow.Intercept(nil)
 		return f(serve)
+	})
+}
+
+// refusePatches takes away the Role that lets the bot change jobs.
+func (w *world) refusePatches() {
+	w.prow.Intercept(func(call prowtest.Call, serve func() error) error {
+		if call.Verb == "Patch" {
+			return apierrors.NewForbidden(prowapi.Resource("prowjobs"), call.Name, errors.New("no Role allows it"))
+		}
+		return serve()
 	})
 }
 
