@@ -52,6 +52,8 @@ type Presubmit struct {
 	AlwaysRun bool
 	// RunsOn reports whether the job applies to a base branch.
 	RunsOn func(branch string) bool
+	// TriggerMatches reports whether a comment asks for the job by name.
+	TriggerMatches func(body string) bool
 }
 
 // Hidden reports whether a public Deck would leave the job out.

@@ -32,6 +32,7 @@ import (
 // GitHub is what admission reads from GitHub.
 type GitHub interface {
 	PullRequest(ctx context.Context, t ident.Thread) (github.PullRequest, error)
+	Comments(ctx context.Context, t ident.Thread) ([]github.Comment, error)
 	Statuses(ctx context.Context, repo ident.Repo, sha string) ([]github.Status, error)
 	IsTeamMember(ctx context.Context, org, team, user string) (bool, error)
 	IsPublic(ctx context.Context, repo ident.Repo) (bool, error)

@@ -112,58 +112,6 @@ func TestAQueueOf500MovesUpWithinGitHubsLimits(t *testing.T) {
 	})
 }
 
-func TestGates(t *testing.T) {
-	t.Run("label or team", func(t *testing.T) {
-		inWorld(t, "requireLabel: scale-approved, requireTeam: example/scale", func(w *world) {
-			w.github.team = []string{"author-2"}
-			w.edit(pr(1), func(pull *github.PullRequest) { pull.Labels = []string{"ok-to-test"} })
-			outsider, member := w.test(1), w.test(2)
-			w.wantPods(member)
-			w.wantGolden("needs-approval", w.comment(1))
-			w.wantText(w.prow.Job(outsider).Status.Description, "it needs the label scale-approved")
-
-			w.edit(pr(1), func(pull *github.PullRequest) { pull.Labels = []string{"scale-approved"} })
-			if err := w.PullRequestChanged(pr(1)); err != nil {
-				w.Fatal(err)
-			}
-			w.settle()
-			w.wantHeld(outsider, pool.Busy)
-
-			// The label goes again, and that webhook is lost.
-			w.edit(pr(1), func(pull *github.PullRequest) { pull.Labels = nil })
-			w.finish(member)
-			w.wantHeld(outsider, pool.NeedsApproval)
-
-			w.configure("requireLabel: ''")
-			w.pass(time.Second)
-			w.wantPods(outsider)
-		})
-	})
-	t.Run("cheap checks", func(t *testing.T) {
-		inWorld(t, "waitForChecks: true", func(w *world) {
-			onMain := func(branch string) bool { return branch == "main" }
-			w.settings.Presubmits = map[ident.Repo][]prow.Presubmit{project: {
-				{Context: "unit", Required: true, AlwaysRun: true, RunsOn: onMain},
-				{Context: "docs", Required: true, RunsOn: onMain},
-				{Context: "not-triggered", Required: true, RunsOn: onMain},
-				{Context: "optional", AlwaysRun: true, RunsOn: onMain},
-				{Context: "other-branch", Required: true, AlwaysRun: true, RunsOn: func(string) bool { return false }},
-				{Context: scaleJob, Member: prow.Member{Queue: holdQueue}, Required: true, AlwaysRun: true, RunsOn: onMain},
-			}}
-			w.github.statuses = []github.Status{{Context: "docs", State: github.Failure}}
-			job := w.test(1)
-			w.wantGolden("needs-checks", w.comment(1))
-
-			w.github.statuses = []github.Status{{Context: "docs", State: github.Success}, {Context: "unit", State: github.Success}}
-			if err := w.CommitChanged(project, "sha"); err != nil {
-				w.Fatal(err)
-			}
-			w.settle()
-			w.wantPods(job)
-		})
-	})
-}
-
 func TestBoskos(t *testing.T) {
 	t.Run("dirty, then stuck, then clean", func(t *testing.T) {
 		inWorld(t, "boskosType: scale-project", func(w *world) {

@@ -51,24 +51,6 @@ func (k check) gateIn(p config.Pool) pool.Reason {
 	return k.gate
 }
 
-// gates are what a pool asks of a pull request before it spends anything on it.
-type gates struct {
-	label  string
-	team   config.Team
-	checks bool
-}
-
-func gatesOf(p config.Pool) gates {
-	if p.Mode == config.Observe {
-		return gates{}
-	}
-	return gates{p.RequireLabel, p.RequireTeam, p.WaitForChecks}
-}
-
-func hasGates(p config.Pool) bool { return gatesOf(p) != gates{} }
-
-func needsApproval(p config.Pool) bool { return p.RequireLabel != "" || !p.RequireTeam.IsZero() }
-
 // checkKey names a ProwJob to check.
 type checkKey struct {
 	job      string
@@ -174,7 +156,7 @@ func (c *Controller) judge(ctx context.Context, j *prow.Job, result *check) (git
 	if result.stale || !held || !hasGates(p) {
 		return pr, nil
 	}
-	if approved, err := c.approved(ctx, p, pr); err != nil || !approved {
+	if approved, err := c.approved(ctx, p, j, pr); err != nil || !approved {
 		result.gate = pool.NeedsApproval
 		return pr, err
 	}
@@ -184,42 +166,6 @@ func (c *Controller) judge(ctx context.Context, j *prow.Job, result *check) (git
 		}
 	}
 	return pr, err
-}
-
-func (c *Controller) approved(ctx context.Context, p config.Pool, pr github.PullRequest) (bool, error) {
-	switch {
-	case !needsApproval(p) || p.RequireLabel != "" && pr.HasLabel(p.RequireLabel):
-		return true, nil
-	case p.RequireTeam.IsZero():
-		return false, nil
-	default:
-		return c.opts.GitHub.IsTeamMember(ctx, p.RequireTeam.Org, p.RequireTeam.Slug, pr.Author)
-	}
-}
-
-// notGreen returns the cheap required contexts that have yet to pass on a job's
-// commit. The jobs of any pool are not cheap, and would wait for each other.
-func (c *Controller) notGreen(ctx context.Context, j *prow.Job) ([]string, error) {
-	statuses, err := c.opts.GitHub.Statuses(ctx, j.Repo(), j.Pull().SHA)
-	if err != nil {
-		return nil, err
-	}
-	states := map[string]github.State{}
-	for _, s := range statuses {
-		states[s.Context] = s.State
-	}
-	var contexts []string
-	for _, other := range c.opts.Settings().Presubmits[j.Repo()] {
-		state, reported := states[other.Context]
-		if !other.Required || state == github.Success || !reported && !other.AlwaysRun || !other.RunsOn(j.Spec.Refs.BaseRef) {
-			continue
-		}
-		if _, costly := other.Pool(c.opts.Config()); !costly {
-			contexts = append(contexts, other.Context)
-		}
-	}
-	slices.Sort(contexts)
-	return slices.Compact(contexts), nil
 }
 
 func (c *Controller) abort(ctx context.Context, j *prow.Job, description string, mark prow.Abort) error {

@@ -240,7 +240,7 @@ var marker = regexp.MustCompile(`<!--.*?-->\n*`)
 // texts returns the bot's replies, or with kind "" its other comments.
 func (w *world) texts(t ident.Thread, kind string) (texts []string) {
 	for _, c := range w.github.comments[t] {
-		if strings.Contains(c.Body, "scalewarden:reply") == (kind == "reply") {
+		if c.Author == "bot" && strings.Contains(c.Body, "scalewarden:reply") == (kind == "reply") {
 			texts = append(texts, strings.TrimSpace(marker.ReplaceAllString(c.Body, ""))+"\n")
 		}
 	}

@@ -36,7 +36,7 @@ func Settings(cfg *prowconfig.Config) *prow.Settings {
 			p := &presubmits[i]
 			s.Presubmits[repo] = append(s.Presubmits[repo], prow.Presubmit{
 				Member: Member(p.JobBase), Context: p.Context,
-				Required: p.ContextRequired(), AlwaysRun: p.AlwaysRun, RunsOn: p.CouldRun,
+				Required: p.ContextRequired(), AlwaysRun: p.AlwaysRun, RunsOn: p.CouldRun, TriggerMatches: p.TriggerMatches,
 			})
 		}
 	}

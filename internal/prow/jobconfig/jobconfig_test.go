@@ -34,4 +34,7 @@ func TestSettings(t *testing.T) {
 	if unit.Context != "pull-unit" || !unit.Required || !unit.AlwaysRun || !unit.RunsOn("main") || unit.RunsOn("release") {
 		t.Errorf("got %+v", unit)
 	}
+	if !unit.TriggerMatches("/test pull-other pull-unit") || unit.TriggerMatches("/retest") {
+		t.Error("want only a comment that names the job to match")
+	}
 }
