@@ -91,14 +91,16 @@ func (w *Watcher) Check() (changed bool) {
 	return changed
 }
 
-// Run checks at every interval until ctx ends.
-func (w *Watcher) Run(ctx context.Context, interval time.Duration) {
+// Run checks at every interval until ctx ends, and calls changed after a reload.
+func (w *Watcher) Run(ctx context.Context, interval time.Duration, changed func()) {
 	for tick := time.Tick(interval); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-tick:
-			w.Check()
+			if w.Check() {
+				changed()
+			}
 		}
 	}
 }

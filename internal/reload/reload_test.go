@@ -1,10 +1,14 @@
 package reload
 
 import (
+	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/go-logr/logr"
 	"github.com/prometheus/client_golang/prometheus/testutil"
@@ -45,6 +49,26 @@ func TestABrokenEditKeepsTheLastGoodValue(t *testing.T) {
 			t.Errorf("got changed %v, value %d, metric %v; want %+v", changed, get(), ok, step)
 		}
 	}
+}
+
+func TestRunTellsOfEachReload(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "number")
+	write(t, path, "1")
+	synctest.Test(t, func(t *testing.T) {
+		w := NewWatcher(logr.Discard(), nil)
+		get, err := File(w, "number", path, number)
+		if err != nil {
+			t.Fatal(err)
+		}
+		write(t, path, "2")
+		ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+		defer stop()
+		var seen []int
+		w.Run(ctx, time.Second, func() { seen = append(seen, get()) })
+		if !slices.Equal(seen, []int{2}) {
+			t.Errorf("was told of %v, want [2]", seen)
+		}
+	})
 }
 
 func TestAFolderOfLinksIsFollowed(t *testing.T) {

@@ -70,6 +70,8 @@ type Server struct {
 	mux     *http.ServeMux
 	login   atomic.Pointer[string]
 	runners []func(context.Context) error
+	// reloaded is nil for a bot that holds no job.
+	reloaded func()
 }
 
 // New wires a bot. It makes no call.
@@ -97,6 +99,13 @@ func New(opts Options) (*Server, error) {
 
 // ServeHTTP serves webhooks, the command help and the pool pages.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.mux.ServeHTTP(w, r) }
+
+// Reloaded has the bot act on a new configuration now, not at its next resync.
+func (s *Server) Reloaded() {
+	if s.reloaded != nil {
+		s.reloaded()
+	}
+}
 
 // Run runs the controllers until ctx ends and they have drained. Only one copy
 // of the bot may run at a time.

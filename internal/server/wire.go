@@ -86,6 +86,7 @@ func (w *wiring) wireAdmission() {
 		GitHub: w.GitHub, Ledger: w.ledger, Create: w.cluster.Create, Now: w.Now, Log: w.Log, Metrics: w.Metrics,
 	})
 	w.runners = append(w.runners, w.cluster.Run, gate.Run, creator.Run)
+	w.reloaded = gate.ConfigChanged
 	w.to.Test, w.to.Pool, w.to.PullRequestChanged = creator.Test, gate.Command, gate.PullRequestChanged
 	w.statuses = append(w.statuses, func(repo ident.Repo, sha string, _ github.Status) error { return gate.CommitChanged(repo, sha) })
 	w.remark = func(_ context.Context, run diagnose.Run) string {

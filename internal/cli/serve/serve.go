@@ -113,7 +113,7 @@ func (f *flags) run(ctx context.Context, log logr.Logger) error {
 	group.Go(func() error { return sys.lead(working, bot.Run) })
 	group.Go(func() error {
 		defer drain()
-		sys.files.Run(ctx, min(f.resync, maxReloadDelay))
+		sys.files.Run(ctx, min(f.resync, maxReloadDelay), bot.Reloaded)
 		log.Info("Draining")
 		grace, cancel := context.WithTimeout(working, stopListening)
 		defer cancel()

@@ -76,6 +76,8 @@ type Controller struct {
 	metrics metrics
 	// reports is the budget for writes that crier turns into GitHub statuses.
 	reports *rate.Limiter
+	// reloaded asks Run for a resync ahead of time.
+	reloaded chan struct{}
 
 	pools    *work.Queue[string]
 	chores   *work.Queue[string]
@@ -105,7 +107,7 @@ func New(opts Options) *Controller {
 		opts.Now = time.Now
 	}
 	c := &Controller{
-		opts: opts, born: opts.Now(), reports: rate.NewLimiter(rate.Every(reportInterval), reportBurst),
+		opts: opts, born: opts.Now(), reports: rate.NewLimiter(rate.Every(reportInterval), reportBurst), reloaded: make(chan struct{}, 1),
 		states: map[string]*poolState{}, boards: map[string]*board{}, checked: map[string]check{},
 		told: map[string]string{}, reported: map[string]time.Time{}, public: map[ident.Repo]visibility{},
 	}
@@ -162,6 +164,7 @@ func (c *Controller) Run(ctx context.Context) error {
 		case <-ctx.Done():
 			return nil
 		case <-ticker.C:
+		case <-c.reloaded:
 		}
 	}
 }
@@ -186,6 +189,14 @@ func (c *Controller) resync() {
 		c.recheckOldest(b)
 	}
 	c.findStranded()
+}
+
+// ConfigChanged has every pool looked at again. It never blocks.
+func (c *Controller) ConfigChanged() {
+	select {
+	case c.reloaded <- struct{}{}:
+	default:
+	}
 }
 
 // Command takes a /pool command. Its error means that the queue is full.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	prowapi "sigs.k8s.io/prow/pkg/apis/prowjobs/v1"
 
+	"github.com/scalewarden/scalewarden/config"
 	"github.com/scalewarden/scalewarden/internal/github"
 	"github.com/scalewarden/scalewarden/internal/ident"
 	"github.com/scalewarden/scalewarden/internal/pool"
@@ -337,8 +339,23 @@ func TestANewJobIsNotAbortedWhileGitHubStillShowsTheOldHead(t *testing.T) {
 	})
 }
 
-// This test alone runs the workers. The clock stands still while it waits, so no
-// timeout helps the second pool.
+func TestANewConfigNeedsNoResync(t *testing.T) {
+	inWorld(t, "mode: paused", func(w *world) {
+		job := w.test(1)
+		var current atomic.Pointer[config.Operator]
+		current.Store(w.config)
+		w.opts.Config = current.Load
+		go func() { _ = w.Run(w.Context()) }() // It returns no error.
+		synctest.Wait()
+		w.configure("")
+		current.Store(w.config)
+		w.ConfigChanged()
+		synctest.Wait()
+		w.wantState(job, prowapi.TriggeredState, realQueue)
+	})
+}
+
+// The clock stands still while this test waits, so no timeout helps the second pool.
 func TestASlowGitHubDelaysNoOtherPoolAndRunDrains(t *testing.T) {
 	inWorld(t, "", func(w *world) {
 		w.parse("  scale: {queue: real, holdQueue: hold, mode: enforce}\n  other: {queue: real2, holdQueue: hold2, mode: enforce}")
