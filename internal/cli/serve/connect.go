@@ -120,7 +120,7 @@ func (sys *systems) lead(ctx context.Context, run func(context.Context) error) e
 	if sys.kube == nil || sys.DryRun {
 		return run(ctx)
 	}
-	return sys.kube.Lead(ctx, kube.Lease{Identity: os.Getenv("POD_NAME")}, run)
+	return sys.kube.Lead(ctx, os.Getenv("POD_NAME"), run)
 }
 
 func (sys *systems) close() {

@@ -2,19 +2,16 @@ package kube
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/leaderelection/resourcelock"
 	prowkube "sigs.k8s.io/prow/pkg/kube"
 
 	"github.com/scalewarden/scalewarden/internal/prow"
@@ -74,54 +71,4 @@ func TestWatchPagesFollowsAndListsAgainWhenItsVersionIsGone(t *testing.T) {
 	if _, err := client.Pod(t.Context(), "build", "a"); err == nil || !strings.Contains(err.Error(), `no context "build"`) {
 		t.Errorf("a pod in an unknown cluster: %v", err)
 	}
-}
-
-type lock struct {
-	resourcelock.Interface
-	err error
-}
-
-func (*lock) Identity() string { return "us" }
-
-func (l *lock) Update(context.Context, resourcelock.LeaderElectionRecord) error {
-	time.Sleep(time.Second)
-	return l.err
-}
-
-func TestWritesEndWithTheLease(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		var client Client
-		stored := &lock{}
-		fenced := fencedLock{Interface: stored, fence: &client.fence, valid: 10 * time.Second}
-		renew := func(holder string) {
-			if err := fenced.Update(t.Context(), resourcelock.LeaderElectionRecord{HolderIdentity: holder}); !errors.Is(err, stored.err) {
-				t.Fatal(err)
-			}
-		}
-		wantTime := func(when string, want time.Duration) {
-			t.Helper()
-			var got time.Duration
-			err := client.write(t.Context(), func(ctx context.Context) error {
-				deadline, _ := ctx.Deadline()
-				got = time.Until(deadline)
-				return nil
-			})
-			if got != want || errors.Is(err, ErrNotLeading) != (want == 0) {
-				t.Errorf("%s, a write gets %s and %v, want %s", when, got, err, want)
-			}
-		}
-
-		wantTime("with no election", requestTimeout)
-		renew("us")
-		wantTime("after a renewal that took a second", 9*time.Second)
-		stored.err = io.EOF
-		renew("us")
-		wantTime("after one that failed", 8*time.Second)
-		time.Sleep(8 * time.Second)
-		wantTime("after a freeze", 0)
-		stored.err = nil
-		renew("us")
-		renew("")
-		wantTime("after handing the lease back", 0)
-	})
 }

@@ -9,74 +9,86 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-logr/logr"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	coordination "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/leaderelection"
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
-	"sigs.k8s.io/controller-runtime/pkg/manager"
-	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 )
 
 const (
 	leaseName = "scalewarden"
-	// drainTimeout is how long the lease is kept for work that is being finished.
-	drainTimeout = 30 * time.Second
+	// leaseDuration is how long a silent holder is waited for. It gives up sooner,
+	// after renewDeadline.
+	leaseDuration = 15 * time.Second
+	renewDeadline = 10 * time.Second
+	renewInterval = time.Second
 )
-
-// Lease tunes the election of the one copy that may write.
-type Lease struct {
-	// Identity must differ between copies that run at once. With a pod's name, a
-	// restarted container has its lease back at once. The default is random.
-	Identity string
-	// Duration is how long a silent holder is waited for. The default is 15s.
-	Duration time.Duration
-}
 
 // Lead waits for the Lease, and then calls run, whose context ends with ctx or
 // with the loss of the lease. Lead returns an error in the latter case, and the
 // process must then exit. Otherwise it hands the lease back once run has returned.
 //
 // From the call on, the client writes only while the lease is surely its own.
-func (c *Client) Lead(ctx context.Context, lease Lease, run func(context.Context) error) error {
-	duration := cmp.Or(lease.Duration, 15*time.Second)
-	renewDeadline, retry := duration*2/3, duration/15
-	c.fence.set(time.Time{})
-
+//
+// identity must differ between copies that run at once. With a pod's name, a
+// restarted container has its lease back at once. The default is random.
+func (c *Client) Lead(ctx context.Context, identity string, run func(context.Context) error) error {
 	config := rest.CopyConfig(c.config)
 	config.Timeout = renewDeadline / 2
 	leases, err := coordination.NewForConfig(config)
 	if err != nil {
 		return fmt.Errorf("connect for Lease %s: %w", leaseName, err)
 	}
-	mgr, err := manager.New(c.config, manager.Options{
-		Logger:                        c.opts.Log,
-		Metrics:                       metricsserver.Options{BindAddress: "0"},
-		GracefulShutdownTimeout:       new(drainTimeout),
-		LeaderElection:                true,
-		LeaderElectionID:              leaseName,
-		LeaderElectionReleaseOnCancel: true,
-		LeaseDuration:                 &duration,
-		RenewDeadline:                 &renewDeadline,
-		RetryPeriod:                   &retry,
-		LeaderElectionResourceLockInterface: fencedLock{
-			fence: &c.fence, valid: renewDeadline,
-			Interface: &resourcelock.LeaseLock{
-				LeaseMeta:  metav1.ObjectMeta{Namespace: c.opts.Namespace, Name: leaseName},
-				Client:     leases,
-				LockConfig: resourcelock.ResourceLockConfig{Identity: cmp.Or(lease.Identity, rand.Text())},
-			},
-		},
-	})
-	if err == nil {
-		err = mgr.Add(manager.RunnableFunc(run))
+	lock := &resourcelock.LeaseLock{
+		LeaseMeta:  metav1.ObjectMeta{Namespace: c.opts.Namespace, Name: leaseName},
+		Client:     leases,
+		LockConfig: resourcelock.ResourceLockConfig{Identity: cmp.Or(identity, rand.Text())},
 	}
-	if err == nil {
-		err = mgr.Start(ctx)
-	}
-	if err != nil {
-		return fmt.Errorf("run under Lease %s/%s: %w", c.opts.Namespace, leaseName, err)
+	if err := c.lead(ctx, lock, run); err != nil {
+		return fmt.Errorf("run under Lease %s: %w", lock.Describe(), err)
 	}
 	return nil
+}
+
+func (c *Client) lead(ctx context.Context, lock resourcelock.Interface, run func(context.Context) error) error {
+	c.fence.set(time.Time{})
+	won, over := make(chan struct{}), make(chan struct{})
+	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
+		Lock:          fencedLock{Interface: lock, fence: &c.fence, valid: renewDeadline},
+		LeaseDuration: leaseDuration, RenewDeadline: renewDeadline, RetryPeriod: renewInterval, ReleaseOnCancel: true,
+		Callbacks: leaderelection.LeaderCallbacks{
+			OnStartedLeading: func(context.Context) { close(won) },
+			OnStoppedLeading: func() { close(over) },
+		},
+	})
+	if err != nil {
+		return err
+	}
+	// The election outlasts ctx, so that run drains under the lease.
+	electing, resign := context.WithCancel(logr.NewContext(context.WithoutCancel(ctx), c.opts.Log))
+	go elector.Run(electing)
+	defer func() {
+		resign()
+		<-over
+	}()
+	select {
+	case <-ctx.Done():
+		return nil
+	case <-won:
+	}
+
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	done := make(chan error, 1)
+	go func() { done <- run(ctx) }()
+	select {
+	case err := <-done:
+		return err
+	case <-over:
+		return ErrNotLeading // Another copy may be at work, so there is no time to drain.
+	}
 }
 
 // fence says for how long writes are safe. Cancelling a context is not enough: a
