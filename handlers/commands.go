@@ -31,7 +31,7 @@ func (r *Router) ownCommands(origin command.Origin, body string) error {
 }
 
 // prowCommands passes on a text that Prow's trigger plugin would read.
-func (r *Router) prowCommands(origin command.Origin, source, body string) error {
+func (r *Router) prowCommands(origin command.Origin, source command.Source, body string) error {
 	if r.ignores(origin, body) {
 		return nil
 	}

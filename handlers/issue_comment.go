@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 
+	"github.com/scalewarden/scalewarden/internal/command"
 	"github.com/scalewarden/scalewarden/internal/controller/results"
 )
 
@@ -29,7 +30,7 @@ func (r *Router) issueComment(e issueCommentEvent) error {
 		origin := e.Comment.origin(thread, isPR)
 		err := r.ownCommands(origin, e.Comment.Body)
 		if isPR && e.Issue.State == "open" {
-			err = errors.Join(err, r.prowCommands(origin, "comment", e.Comment.Body))
+			err = errors.Join(err, r.prowCommands(origin, command.FromComment, e.Comment.Body))
 		}
 		return err
 	case "deleted":

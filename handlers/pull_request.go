@@ -1,6 +1,10 @@
 package handlers
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/scalewarden/scalewarden/internal/command"
+)
 
 type pullRequestEvent struct {
 	envelope
@@ -22,7 +26,7 @@ func (r *Router) pullRequest(e pullRequestEvent) error {
 	thread := e.thread(pr.Number)
 	switch e.Action {
 	case "opened":
-		return errors.Join(r.To.PullRequestPushed(thread), r.prowCommands(pr.origin(thread, true), "pull request", pr.Body))
+		return errors.Join(r.To.PullRequestPushed(thread), r.prowCommands(pr.origin(thread, true), command.FromPullRequest, pr.Body))
 	case "reopened", "synchronize":
 		return errors.Join(r.To.PullRequestPushed(thread), r.To.PullRequestChanged(thread))
 	case "closed", "converted_to_draft", "ready_for_review", "labeled", "unlabeled":

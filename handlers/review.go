@@ -1,6 +1,10 @@
 package handlers
 
-import "time"
+import (
+	"time"
+
+	"github.com/scalewarden/scalewarden/internal/command"
+)
 
 // reviewEvent is a pull_request_review or a pull_request_review_comment.
 type reviewEvent struct {
@@ -21,9 +25,9 @@ func (r *Router) review(e reviewEvent) error {
 	switch e.Action {
 	case "submitted":
 		e.Review.CreatedAt = e.Review.SubmittedAt
-		return r.prowCommands(e.Review.origin(thread, true), "review", e.Review.Body)
+		return r.prowCommands(e.Review.origin(thread, true), command.FromReview, e.Review.Body)
 	case "created":
-		return r.prowCommands(e.Comment.origin(thread, true), "review comment", e.Comment.Body)
+		return r.prowCommands(e.Comment.origin(thread, true), command.FromReviewComment, e.Comment.Body)
 	}
 	return nil
 }

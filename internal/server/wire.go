@@ -83,7 +83,7 @@ func (w *wiring) wireAdmission() {
 	})
 	creator := trigger.New(trigger.Options{
 		Config: w.Config, Prow: func() *prowconfig.Config { return w.Prow().Config },
-		GitHub: w.GitHub, Ledger: w.ledger, Create: w.cluster.Create, Now: w.Now, Log: w.Log, Metrics: w.Metrics,
+		GitHub: w.GitHub, Ledger: w.ledger, Cluster: w.cluster, Resync: w.Resync, Now: w.Now, Log: w.Log, Metrics: w.Metrics,
 	})
 	w.runners = append(w.runners, w.cluster.Run, gate.Run, creator.Run)
 	w.reloaded = gate.ConfigChanged
