@@ -114,11 +114,11 @@ func (c *cache) Jobs() []*Job {
 	return slices.Collect(maps.Values(c.jobs))
 }
 
-// JobsOf returns the presubmits of a pull request, in no order.
+// JobsOf returns the presubmits of a pull request, by name.
 func (c *cache) JobsOf(pr ident.Thread) []*Job {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	return slices.Collect(maps.Values(c.byThread[folded(pr)]))
+	return slices.SortedFunc(maps.Values(c.byThread[folded(pr)]), func(a, b *Job) int { return strings.Compare(a.Name, b.Name) })
 }
 
 // Users returns the jobs that use a pool, in no order. It costs one match for
@@ -246,7 +246,7 @@ func (s *sink) Replace(all []*Job) {
 	c.mu.Unlock()
 	c.current.Store(true)
 	c.syncOnce.Do(func() { close(c.synced) })
-	for name, j := range after {
-		c.announce(before[name], j)
+	for _, name := range slices.Sorted(maps.Keys(after)) {
+		c.announce(before[name], after[name])
 	}
 }

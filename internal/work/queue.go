@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
+	"sort"
 	"sync"
 	"time"
 
@@ -63,15 +65,19 @@ type Queue[K comparable] struct {
 	metrics metrics
 
 	mu      sync.Mutex
-	keys    map[K]*state
+	keys    map[K]*state[K]
 	byOwner map[string]int
+	// delayed is earliest first, and timer is set for its first. With a timer each,
+	// keys that are due together would become ready in any order.
+	delayed []*state[K]
+	timer   *time.Timer
 }
 
 // state is what the queue knows of an unfinished key.
-type state struct {
-	wanted bool // The key is ready, or must run again after this call of Do.
-	timer  *time.Timer
-	due    time.Time
+type state[K comparable] struct {
+	key    K
+	wanted bool      // The key is ready, or must run again after this call of Do.
+	due    time.Time // Zero unless the key is delayed.
 }
 
 // New returns a queue that works once Run is called.
@@ -81,7 +87,7 @@ func New[K comparable](opts Options[K]) *Queue[K] {
 		opts:    opts,
 		ready:   workqueue.NewTypedWithConfig(workqueue.TypedQueueConfig[K]{Queue: newTurns(opts.Owner)}),
 		backoff: workqueue.NewTypedItemExponentialFailureRateLimiter[K](opts.Backoff, 5*time.Minute),
-		keys:    map[K]*state{},
+		keys:    map[K]*state[K]{},
 		byOwner: map[string]int{},
 	}
 	q.metrics = newMetrics(opts.Metrics, opts.Name, q.Len)
@@ -119,7 +125,7 @@ func (q *Queue[K]) AddAfter(key K, delay time.Duration) error {
 			q.opts.Log.V(1).Info("Refused work", "key", key)
 			return fmt.Errorf("%s: %w", q.opts.Name, ErrFull)
 		}
-		q.keys[key] = &state{}
+		q.keys[key] = &state[K]{key: key}
 		q.byOwner[owner]++
 	}
 	q.schedule(key, delay)
@@ -135,21 +141,35 @@ func (q *Queue[K]) schedule(key K, delay time.Duration) {
 		return
 	}
 	due := time.Now().Add(delay)
-	if s.timer != nil {
+	if !s.due.IsZero() {
 		if !due.Before(s.due) {
 			return
 		}
-		s.timer.Stop()
+		q.delayed = slices.DeleteFunc(q.delayed, func(other *state[K]) bool { return other == s })
 	}
 	s.due = due
-	s.timer = time.AfterFunc(delay, func() {
-		q.mu.Lock()
-		defer q.mu.Unlock()
-		if s.timer != nil && s.due.Equal(due) {
-			s.timer = nil
-			q.schedule(key, 0)
+	i := sort.Search(len(q.delayed), func(i int) bool { return q.delayed[i].due.After(due) })
+	q.delayed = slices.Insert(q.delayed, i, s)
+	if q.timer == nil {
+		q.timer = time.AfterFunc(delay, q.wake)
+	} else if i == 0 {
+		q.timer.Reset(delay)
+	}
+}
+
+// wake makes the keys ready whose delay is over.
+func (q *Queue[K]) wake() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for ; len(q.delayed) > 0; q.delayed = q.delayed[1:] {
+		s := q.delayed[0]
+		if left := time.Until(s.due); left > 0 {
+			q.timer.Reset(left)
+			return
 		}
-	})
+		s.due = time.Time{}
+		q.schedule(s.key, 0)
+	}
 }
 
 // Len returns how many keys are unfinished: ready, running or delayed.
@@ -204,7 +224,7 @@ func (q *Queue[K]) begin(key K) {
 	if q.keys[key] == nil {
 		// It was added between the last Get and begin, so that call has served
 		// the request, but the ready queue still holds the key.
-		q.keys[key] = &state{}
+		q.keys[key] = &state[K]{key: key}
 		q.byOwner[q.opts.Owner(key)]++
 	}
 	q.keys[key].wanted = false
@@ -234,7 +254,7 @@ func (q *Queue[K]) finish(key K, err error) {
 	if result == retried || result == postponed {
 		q.schedule(key, delay)
 	}
-	if s := q.keys[key]; s.wanted || s.timer != nil {
+	if s := q.keys[key]; s.wanted || !s.due.IsZero() {
 		return
 	}
 	delete(q.keys, key)

@@ -48,6 +48,29 @@ func TestOwnersTakeTurnsWithinTheirLimits(t *testing.T) {
 	add(t, q, "a4", "d1")
 }
 
+func TestDelayedKeysKeepTheirOrder(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		start := time.Now()
+		var got []string
+		q := New(Options[string]{Do: func(_ context.Context, key string) error {
+			got = append(got, fmt.Sprint(key, " ", time.Since(start)))
+			return nil
+		}})
+		for _, step := range []struct {
+			key     string
+			seconds int
+		}{{"last", 9}, {"sooner", 8}, {"c", 2}, {"a", 2}, {"d", 2}, {"b", 2}, {"sooner", 1}, {"a", 5}} {
+			if err := q.AddAfter(step.key, time.Duration(step.seconds)*time.Second); err != nil {
+				t.Fatal(err)
+			}
+		}
+		runFor(t, q, time.Hour)
+		if diff := cmp.Diff([]string{"sooner 1s", "c 2s", "a 2s", "d 2s", "b 2s", "last 9s"}, got); diff != "" {
+			t.Error(diff)
+		}
+	})
+}
+
 type limited time.Duration
 
 func (limited) Error() string               { return "rate limited" }

@@ -14,10 +14,8 @@ import (
 	prowapi "sigs.k8s.io/prow/pkg/apis/prowjobs/v1"
 
 	"github.com/scalewarden/scalewarden/config"
-	"github.com/scalewarden/scalewarden/internal/github"
 	"github.com/scalewarden/scalewarden/internal/ident"
 	"github.com/scalewarden/scalewarden/internal/pool"
-	"github.com/scalewarden/scalewarden/internal/prow"
 	"github.com/scalewarden/scalewarden/internal/prow/prowtest"
 )
 

@@ -91,18 +91,19 @@ func (c *Controller) recheckOldest(b *board) {
 	due := c.opts.Now().Add(-recheckResyncs * c.opts.Resync)
 	last := map[string]time.Time{}
 	for name, j := range b.jobs {
-		at := cmp.Or(c.checkOf(name).at, j.CreationTimestamp.Time)
-		switch _, held := b.wait(name); {
-		case j.Thread().IsZero() || at.After(due):
-		case released(j):
-			enqueue(c.checks, keyOf(j))
-		case held:
+		if at := cmp.Or(c.checkOf(name).at, j.CreationTimestamp.Time); !j.Thread().IsZero() && !at.After(due) {
 			last[name] = at
 		}
 	}
-	oldest := slices.SortedFunc(maps.Keys(last), func(a, b string) int { return cmp.Or(last[a].Compare(last[b]), cmp.Compare(a, b)) })
-	for _, name := range oldest[:min(len(oldest), heldPerResync)] {
-		enqueue(c.checks, keyOf(b.jobs[name]))
+	budget := heldPerResync
+	for _, name := range slices.SortedFunc(maps.Keys(last), func(a, b string) int { return cmp.Or(last[a].Compare(last[b]), cmp.Compare(a, b)) }) {
+		switch _, held := b.wait(name); {
+		case released(b.jobs[name]):
+			enqueue(c.checks, keyOf(b.jobs[name]))
+		case held && budget > 0:
+			budget--
+			enqueue(c.checks, keyOf(b.jobs[name]))
+		}
 	}
 }
 

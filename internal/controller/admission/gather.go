@@ -56,6 +56,7 @@ func (c *Controller) gather(ctx context.Context, p config.Pool, state *poolState
 		}
 	}
 	c.mu.Unlock()
+	slices.Sort(b.restore)
 
 	s.Fault = c.fault(*s, settings, state, now)
 	if err != nil {

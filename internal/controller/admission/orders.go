@@ -47,7 +47,6 @@ func (c *Controller) targets(cmd command.Pool) ([]heldJob, reply) {
 			jobs = append(jobs, heldJob{j, p})
 		}
 	}
-	slices.SortFunc(jobs, func(a, b heldJob) int { return cmp.Compare(a.Name, b.Name) })
 	return jobs, reply{template: "nothingHeld", Word: word, Names: distinct(names)}
 }
 

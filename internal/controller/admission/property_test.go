@@ -24,7 +24,7 @@ var seeds = flag.Int("seeds", 40, "how many random histories the property test p
 // TestRandomHistories plays requests, pushes, aborts, restarts, stale caches and
 // lost writes against the real controller. The pool is never over capacity, no
 // run finds Boskos empty, no aged job is passed over, and in the end every job
-// has had its turn.
+// has had its turn. A seed plays the same history each time.
 func TestRandomHistories(t *testing.T) {
 	for seed := range uint64(*seeds) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
