@@ -72,7 +72,7 @@ func (a *poolAudit) checkQueue() {
 	case !defined:
 		hint := ""
 		if a.size == 0 {
-			hint = " Set its capacity to the number of runs that fit at once."
+			hint = " Its size is not known, so replace the 1 with the number of runs that fit at once."
 		}
 		a.reportCapacity(UnknownQueue, a.collision(), a.queue, size, "The pool has no queue, so nothing limits how many of its jobs run at once.%s", hint)
 	case capacity == 0:

@@ -20,7 +20,8 @@ import (
 
 // Starter is what an operator starts from.
 type Starter struct {
-	// Config is the operator's file. It observes, and suits Prow's configuration as it is.
+	// Config is the operator's file. It observes, and suits Prow's configuration
+	// both before and after the changes.
 	Config []byte
 	// Changes explains what enforcing needs, and ends with a patch that does it.
 	Changes string

@@ -7,10 +7,10 @@ pools:
   # Jobs in this pool: 3.
   scale:
     mode: observe # observe, enforce or paused
-    # Uncomment once Prow's config defines this queue.
-    # holdQueue: scale-hold
     # The queue that jobs run in. Its capacity in plank's config is the pool's.
     queue: scale
+    # The queue that presubmits wait in, once init's patch is applied.
+    holdQueue: scale-hold
     capacity: 1
     # A job with one of these uses the pool, whatever its queue.
     match:
@@ -22,9 +22,10 @@ pools:
   # Jobs in this pool: 1.
   scale-account:
     mode: observe # observe, enforce or paused
-    # Uncomment once Prow's config defines these queues.
-    # queue: scale-account
-    # holdQueue: scale-account-hold
+    # The queue that jobs run in. Its capacity in plank's config is the pool's.
+    queue: scale-account
+    # The queue that presubmits wait in, once init's patch is applied.
+    holdQueue: scale-account-hold
     # How many runs fit at once. Until this is set, any second run counts as contention.
     # capacity: 1
     # A job with one of these uses the pool, whatever its queue.
@@ -37,11 +38,7 @@ pools:
   # Jobs in this pool: 2.
   small:
     mode: observe # observe, enforce or paused
-    # Uncomment once Prow's config defines these queues.
-    # queue: small
-    # holdQueue: small-hold
-    # How many runs fit at once. Until this is set, any second run counts as contention.
-    # capacity: 1
+    # It has no queue, so Boskos alone says whether there is room.
     boskosType: small
     # rules: What contributors should know. /pool shows it.
     # admins: {teams: [ORG/TEAM]}
@@ -59,7 +56,8 @@ repos:
 deck:
   url: https://prow.example.com
 
-# Boskos, which the bot only reads. Set it before a pool with a boskosType enforces.
+# Boskos, which the bot only reads. Without it, an observed pool's projects are not
+# counted, and a pool with a boskosType that enforces releases nothing.
 # boskos: {url: http://boskos.test-pods.svc.cluster.local}
 
 # Where browsers reach this bot, for links to the pool pages.
