@@ -74,9 +74,13 @@ func (s *Settings) hiddenRepo(repo ident.Repo) bool {
 }
 
 // Capacity returns a pool's capacity: plank's if it is known, else the pool's own.
+// A Boskos type with neither a queue nor a stated capacity is limited by Boskos alone.
 func (s *Settings) Capacity(p config.Pool) int {
 	if capacity, ok := s.Capacities[p.Queue]; ok {
 		return capacity
+	}
+	if p.Queue == "" && p.BoskosType != "" && !p.CapacityStated {
+		return -1
 	}
 	return p.Capacity
 }

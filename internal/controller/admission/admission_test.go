@@ -156,6 +156,23 @@ func TestAnObservedPoolNeedsNoBoskos(t *testing.T) {
 	})
 }
 
+func TestABoskosTypeWithNoQueueHasRoomWhileAProjectIsFree(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		w.parse("  scale: {boskosType: scale-project, match: {jobs: [scale]}}")
+		w.boskos = pool.Boskos{Free: 2}
+		for n := range 3 {
+			w.test(n+1, inQueue(""))
+		}
+		if got := w.comment(1) + w.comment(2); got != "" {
+			w.Errorf("a job that has a project was told: %s", got)
+		}
+		w.wantText(w.comment(3), "It may collide")
+		if shown := w.say(pr(1), "anyone", "/pool"); strings.Contains(shown, "Who goes first") {
+			w.Errorf("an observed pool has no line to explain:\n%s", shown)
+		}
+	})
+}
+
 func TestAJobThatAnotherPoolReleasedHasSkippedThisOne(t *testing.T) {
 	inWorld(t, "", func(w *world) {
 		w.parse("  scale: {queue: real, holdQueue: hold, mode: enforce, match: {jobs: [both]}}\n  other: {queue: real2, holdQueue: hold2, mode: enforce}")
