@@ -126,7 +126,7 @@ func TestIssues(t *testing.T) {
 	got(0, client.CloseIssue(ctx, want.Thread)).must(t)
 	want.Body, want.Open, want.Closed = "Twice.", false, c.now()
 	got(client.Issue(ctx, want.Thread)).equals(t, want)
-	got(client.IssuesBy(ctx, project, fakegithub.TokenLogin, c.now())).equals(t, []github.Issue{want})
+	got(client.IssuesBy(ctx, project, fakegithub.TokenLogin)).equals(t, []github.Issue{want})
 }
 
 func TestWhoIsWho(t *testing.T) {

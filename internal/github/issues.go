@@ -154,13 +154,12 @@ func (c *Client) search(ctx context.Context, repo ident.Repo, query string) ([]I
 	})
 }
 
-// IssuesBy lists the issues that author created, open or closed, that were
-// updated at or after since. The newest come first.
-func (c *Client) IssuesBy(ctx context.Context, repo ident.Repo, author string, since time.Time) ([]Issue, error) {
+// IssuesBy lists the issues that author created, open or closed. The newest come first.
+func (c *Client) IssuesBy(ctx context.Context, repo ident.Repo, author string) ([]Issue, error) {
 	return call(ctx, c, repo, "list the issues of "+repo.String(), func(api *gh.Client) ([]Issue, error) {
 		issues, err := pages(func(page gh.ListOptions) ([]*gh.Issue, *gh.Response, error) {
 			return api.Issues.ListByRepo(ctx, repo.Org, repo.Name,
-				&gh.IssueListByRepoOptions{State: "all", Creator: author, Since: since, ListOptions: page})
+				&gh.IssueListByRepoOptions{State: "all", Creator: author, ListOptions: page})
 		})
 		issues = slices.DeleteFunc(issues, (*gh.Issue).IsPullRequest)
 		return convert(issues, func(i *gh.Issue) Issue { return issueOf(repo, i) }), err

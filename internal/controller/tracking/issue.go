@@ -100,7 +100,7 @@ func (c *Controller) find(ctx context.Context, repo ident.Repo, job string) (ope
 	if err != nil {
 		return nil, "", err
 	}
-	all, err := c.GitHub.IssuesBy(ctx, repo, bot, time.Time{})
+	all, err := c.GitHub.IssuesBy(ctx, repo, bot)
 	for _, i := range all {
 		s, ok := parseState(i.Body)
 		if !ok || s.Job != job {

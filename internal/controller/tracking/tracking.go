@@ -35,7 +35,7 @@ const catchUp = 5
 type GitHub interface {
 	BotLogin(ctx context.Context) (string, error)
 	IsPublic(ctx context.Context, repo ident.Repo) (bool, error)
-	IssuesBy(ctx context.Context, repo ident.Repo, author string, since time.Time) ([]github.Issue, error)
+	IssuesBy(ctx context.Context, repo ident.Repo, author string) ([]github.Issue, error)
 	CreateIssue(ctx context.Context, repo ident.Repo, title, body string, labels []string) (github.Issue, error)
 	EditIssue(ctx context.Context, t ident.Thread, body string) error
 	CloseIssue(ctx context.Context, t ident.Thread) error
