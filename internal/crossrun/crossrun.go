@@ -166,6 +166,7 @@ func (x *Diagnoser) Relate(ctx context.Context, d *diagnose.Diagnosis, req Reque
 			return err
 		}
 		facts.Runs = x.viewer(d, req).filter(ctx, x.otherRuns(ctx, d))
+		facts.FarApart = x.farApart(ctx, d, facts.Runs)
 		searched = x.findIssue(ctx, d, req)
 	}
 
@@ -227,6 +228,27 @@ func (x *Diagnoser) otherRuns(ctx context.Context, d *diagnose.Diagnosis) []diag
 		}
 	}
 	return runs
+}
+
+// farApart returns [verdict.Facts.FarApart]. A run whose figures cannot be looked up is among them.
+func (x *Diagnoser) farApart(ctx context.Context, d *diagnose.Diagnosis, runs []diagnose.Record) []ident.BuildID {
+	if len(d.Violations) == 0 || len(d.Measurements) == 0 {
+		return nil
+	}
+	var far []ident.BuildID
+	for _, r := range runs {
+		if r.Job != d.Run.Job || r.Fingerprint != d.Fingerprint {
+			continue
+		}
+		theirs, err := x.opts.Index.Measurements(ctx, r.Run)
+		if err != nil {
+			x.opts.Log.Error(err, "Going on without a run's figures", "job", r.Job, "build", r.BuildID)
+		}
+		if err != nil || farApart(d, theirs) {
+			far = append(far, r.BuildID)
+		}
+	}
+	return far
 }
 
 // findIssue sets d's known issue. It reports whether the tracker was searched,

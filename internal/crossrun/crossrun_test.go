@@ -3,6 +3,7 @@ package crossrun
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -152,6 +153,30 @@ func TestEachSourceMayFail(t *testing.T) {
 				t.Errorf("verdict %q with new issue %q", d.Verdict, d.NewIssueURL)
 			}
 		})
+	}
+}
+
+// slow returns run n, in which updates of leases, whose SLO is a second, took the given milliseconds.
+func slow(n, took int) fakebucket.Run {
+	r := run(n)
+	r.Files = map[string]string{
+		"build-log.txt": fmt.Sprintf("E0310 04:00:00.000000    4711 clusterloader.go:280]   Errors: [measurement call APIResponsivenessPrometheus - Calls error: "+
+			"top latency metric: there should be no high-latency requests, but: [got: &{Resource:leases Subresource: Verb:PUT Scope:resource "+
+			"Latency:perc50: 10ms, perc90: 20ms, perc99: %dms Count:900 SlowCount:40}; expected perc99 <= 1s]]\n", took),
+		"artifacts/APIResponsivenessPrometheus_load_2020-03-10T04:00:00Z.json": fmt.Sprintf(
+			`{"dataItems":[{"data":{"Perc99":%d},"unit":"ms","labels":{"Resource":"leases","Scope":"resource","Verb":"PUT"}}]}`, took),
+	}
+	return r
+}
+
+func TestANarrowMissOfAnSLODoesNotExcuseAWideOne(t *testing.T) {
+	for took, want := range map[int]diagnose.Verdict{1300: diagnose.KnownFailure, 20_000: diagnose.Undecided} {
+		// The pull request's own earlier run is no measure either.
+		own := slow(3, took)
+		own.PR = 4
+		if d := start(t).diagnose(run(1).Passing(), slow(2, 1100), own, slow(4, took)); d.Verdict != want {
+			t.Errorf("at %d ms, the verdict is %q: %v", took, d.Verdict, d.Grounds)
+		}
 	}
 }
 

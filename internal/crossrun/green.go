@@ -77,7 +77,7 @@ func figures(d *diagnose.Diagnosis, green []diagnose.Measurement) []diagnose.Fig
 			continue
 		}
 		pair := diagnose.FigurePair{Name: m.Name, Unit: m.Unit, Value: m.Value, Green: g.Value}
-		if slices.ContainsFunc(d.Violations, func(v diagnose.Violation) bool { return measures(m.Name, v) }) {
+		if violates(d, m.Name) {
 			violated = append(violated, pair)
 		} else {
 			rest = append(rest, pair)
@@ -90,12 +90,22 @@ func figures(d *diagnose.Diagnosis, green []diagnose.Measurement) []diagnose.Fig
 	return all[:min(len(all), maxFigures)]
 }
 
-// measures reports whether the named figure is what a violation is about.
-func measures(name string, v diagnose.Violation) bool {
-	if v.Verb != "" {
-		return strings.Contains(name, v.Subject)
-	}
-	return v.Measurement != "" && strings.Contains(name, v.Measurement)
+// violates reports whether the named figure is what one of d's violations is about.
+func violates(d *diagnose.Diagnosis, name string) bool {
+	return slices.ContainsFunc(d.Violations, func(v diagnose.Violation) bool {
+		if v.Verb != "" {
+			return strings.Contains(name, v.Subject)
+		}
+		return v.Measurement != "" && strings.Contains(name, v.Measurement)
+	})
+}
+
+// farApart reports whether a figure that broke an SLO in d is over twice, or
+// under half, that of another run.
+func farApart(d *diagnose.Diagnosis, other []diagnose.Measurement) bool {
+	return slices.ContainsFunc(figures(d, other), func(p diagnose.FigurePair) bool {
+		return violates(d, p.Name) && max(p.Value, p.Green) > 2*min(p.Value, p.Green)
+	})
 }
 
 // change is how far apart two figures are, from 0 to 1.

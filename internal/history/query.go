@@ -103,14 +103,39 @@ func (x *Index) LastGreen(ctx context.Context, run diagnose.Run) (*Green, error)
 		} else if err != nil {
 			return err
 		}
-		var d details
-		if err := json.Unmarshal([]byte(body), &d); err != nil {
-			return fmt.Errorf("%w: %w", errDamaged, err)
+		d, err := parseDetails(body)
+		if err != nil {
+			return err
 		}
 		green = &Green{Run: r.Run, Artifacts: d.Artifacts, Errors: d.Errors, Measurements: d.Measurements}
 		return nil
 	})
 	return green, err
+}
+
+// Measurements returns the figures of one run, of which there may be none.
+func (x *Index) Measurements(ctx context.Context, run diagnose.Run) ([]diagnose.Measurement, error) {
+	var d details
+	err := x.use(ctx, "look up a run's measurements", func(db *sql.DB) error {
+		var body string
+		err := db.QueryRowContext(ctx, `SELECT body FROM runs CROSS JOIN details ON run = id WHERE job = ? AND build_id = ?`,
+			run.Job, run.BuildID).Scan(&body)
+		if errors.Is(err, sql.ErrNoRows) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		d, err = parseDetails(body)
+		return err
+	})
+	return d.Measurements, err
+}
+
+func parseDetails(body string) (d details, err error) {
+	if err := json.Unmarshal([]byte(body), &d); err != nil {
+		return details{}, fmt.Errorf("%w: %w", errDamaged, err)
+	}
+	return d, nil
 }
 
 // Lookup returns the record of one run, or nil.

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/scalewarden/scalewarden/internal/diagnose"
+	"github.com/scalewarden/scalewarden/internal/ident"
 )
 
 // Facts are what a verdict rests on.
@@ -20,6 +21,9 @@ type Facts struct {
 	// Runs are other runs, in any order, those in progress included. Whatever
 	// is here may be named. Runs that prove nothing are ignored.
 	Runs []diagnose.Record
+	// FarApart names the runs of the same job that broke the same SLOs by quite
+	// another amount, which their fingerprint does not show.
+	FarApart []ident.BuildID
 	// Changes is nil when the pull request's files are not known.
 	Changes *Changes
 	// Open is set when the pull request is known to be unmerged. Only then can
@@ -178,6 +182,8 @@ func (j judge) doubt() string {
 		return fmt.Sprintf("the PR changes %s, close to where it fails", code(j.touch.file))
 	case j.Changes != nil && j.Changes.Incomplete:
 		return "not all of the PR's files could be checked"
+	case count(j.past.witnesses, func(r diagnose.Record) bool { return !slices.Contains(j.FarApart, r.BuildID) }) == 0:
+		return "never with figures within a factor of 2 of this run's"
 	case j.d.Partial:
 		return "part of this run could not be read, and may hold another failure"
 	case j.past.madeWorse():
