@@ -40,7 +40,9 @@ type Log struct {
 }
 
 // Triggers implements [logline.Reader].
-func (*Log) Triggers() []string { return []string{" - event for ", "INFO: event for ", "   Warning   "} }
+func (*Log) Triggers() []string {
+	return []string{" - event for ", "INFO: event for ", "   Warning   "}
+}
 
 // listed is what kubectl get events prints after the namespace and the age.
 var listed = regexp.MustCompile(` {3}Warning {3,}(\w+) +[a-z]+/(\S+) +(.*)`)

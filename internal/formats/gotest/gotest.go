@@ -93,11 +93,14 @@ var complaints = map[string]bool{
 // routineMarks are those of a wait, a retry, or a logger that writes through t.Log.
 var routineMarks = []string{"retry", "trying again", "will try", ": waiting", "\tdebug\t", "\tinfo\t", "\twarn\t", "\terror\t", `"level"`, "level="}
 
-// complains runs for every t.Log in a log, so it does without regular expressions.
+// relayed matches an entry that passes on a line of another program's log.
+var relayed = pattern.MustCompile(`^\s*\S+\.go:\d+: [DIWE](?:\d{4})? \d\d:\d\d:\d\d`)
+
+// complains runs for every t.Log in a log, so it does without package regexp.
 func complains(lines logline.Lines) bool {
 	for i, l := range lines[:min(3, len(lines))] {
 		text := strings.ToLower(l.Text)
-		if i == 0 && slices.ContainsFunc(routineMarks, func(mark string) bool { return strings.Contains(text, mark) }) {
+		if i == 0 && (relayed.MatchString(l.Text) || slices.ContainsFunc(routineMarks, func(mark string) bool { return strings.Contains(text, mark) })) {
 			return false
 		}
 		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return (r < 'a' || r > 'z') && r != '\'' && r != '_' }) {

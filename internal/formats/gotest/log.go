@@ -14,6 +14,8 @@ const (
 	// MaxFailures is the most failures that are kept. The first are kept.
 	MaxFailures = 300
 	maxRunning  = 300
+	// maxForeign is how many lines of other output a running test is followed through.
+	maxForeign = 50
 )
 
 // A Log collects go test's failures from a log. It is a [logline.Reader], and
@@ -26,6 +28,7 @@ type Log struct {
 	running map[string]*transcript // Output by test, until its result. The package's own is under "".
 	active  *transcript            // The transcript that has an open entry.
 	summary bool                   // Within gotestsum's summary, which repeats output.
+	foreign int                    // The lines since go test last printed one of its own.
 }
 
 type failure struct {
@@ -58,6 +61,8 @@ func (g *Log) Read(l logline.Line) bool {
 		return true
 	}
 	g.active = nil
+	foreign := g.foreign
+	g.foreign = 0
 	text := strings.TrimLeft(l.Text, " \t")
 	switch {
 	case strings.HasPrefix(text, "=== "):
@@ -86,7 +91,12 @@ func (g *Log) Read(l logline.Line) bool {
 	case strings.HasPrefix(text, "# ") && strings.HasSuffix(text, ".test]"):
 		return true // The compiler's errors follow.
 	}
-	return g.readOutput(l)
+	if g.readOutput(l) {
+		return true
+	}
+	// A test's own processes print between its messages, and a message from a helper's file has no trigger.
+	g.foreign = foreign + 1
+	return g.name != "" && g.foreign <= maxForeign && g.settled < MaxFailures
 }
 
 // unwrap returns the output that a line of go test -json carries.
