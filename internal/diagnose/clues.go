@@ -56,7 +56,8 @@ func (q *inquiry) dismiss(c *Clue) string {
 		return "the job's last green run printed it too"
 	case later != nil && !later.Phase.afterTests() && c.Phase != q.failedPhase():
 		return fmt.Sprintf("the run went on to the %s", phaseWords[later.Phase])
-	case q.deadline != nil && c.First > q.deadline.First:
+	case q.deadline != nil && c.First > q.deadline.First && (c.Category != Build || c.Generic):
+		// A limit may end one check and no more, and none makes a compiler reject the code.
 		return "it came after the time limit had fired"
 	case c.Phase.afterTests() && q.failedPhase().before(c.Phase):
 		return fmt.Sprintf("it came after the %s had failed", phaseWords[q.failedPhase()])
@@ -157,12 +158,8 @@ func (q *inquiry) logged() *cause {
 	if best == nil {
 		return nil
 	}
-	// A stray symptom or a bare "X failed" is more likely to follow from an earlier error that gives a reason.
-	if s := q.hintedSuspect(); (best.Kind == Symptom && best.Count < sustained || best.Generic && best.Transient && best.Category.IsInfrastructure()) &&
-		s != nil && s.Strong && s.Hint.GivesReason() && s.At < best.First && q.deadline == nil {
-		if guess := q.hinted(); guess != nil {
-			return guess
-		}
+	if guess := q.fromHint(q.reasonBefore(best)); guess != nil {
+		return guess
 	}
 	if missing := q.resultsMissing(); best.Category == ResultsMissing && missing != nil && missing.clue != nil {
 		missing.evidence = append(missing.evidence, best.Evidence)
@@ -240,6 +237,9 @@ func (q *inquiry) firstStanding() (*Clue, string) {
 		cleaning := c.Category == TeardownFailed && !c.ClearsPrevious || c.Phase.afterTests()
 		return cleaning && (q.deadline != nil || q.failedStep != nil && !q.failedPhase().afterTests() || q.failedBefore(c))
 	})
+	if slices.ContainsFunc(clues, func(c *Clue) bool { return c.Kind == Cause && !c.Tolerated }) {
+		clues = slices.DeleteFunc(clues, func(c *Clue) bool { return c.Kind == Cause && c.Tolerated })
+	}
 	if slices.ContainsFunc(clues, func(c *Clue) bool { return c.Kind == Cause }) {
 		outage := q.outage()
 		clues = slices.DeleteFunc(clues, func(c *Clue) bool { return c.Kind == Symptom && c != outage })
@@ -255,6 +255,13 @@ func (q *inquiry) firstStanding() (*Clue, string) {
 			return c, "it is a fault of the code, which an earlier error of the infrastructure does not excuse"
 		}
 	}
+	// A cloud that had no room says so only when asked, after the wait for its machines has run out.
+	noRoom := func(c *Clue) bool {
+		return c.Category == CloudCapacity && !c.Transient && c.First-first.Last <= detailReach
+	}
+	if i := slices.IndexFunc(clues, noRoom); i > 0 && first.Category == ClusterSetup {
+		return clues[i], fmt.Sprintf("it gives the reason for %s", first.Source)
+	}
 	if first.Generic || first.Transient || first.Category == TeardownFailed && first.ClearsPrevious {
 		for _, c := range clues[1:] {
 			sharper := !c.Generic && (first.Generic || first.ClearsPrevious || !c.Transient && c.Category == first.Category)
@@ -266,9 +273,13 @@ func (q *inquiry) firstStanding() (*Clue, string) {
 	return first, "it is the first error that the run did not get past"
 }
 
-// failedBefore reports whether a run without known steps shows no passed tests before it began to clean up.
+// failedBefore reports whether a run without known steps seems to have failed before it began to clean up.
 func (q *inquiry) failedBefore(c *Clue) bool {
-	return c.Phase.afterTests() && c.Category != TeardownFailed && !q.testsPassed()
+	if c.Category == TeardownFailed {
+		first := q.standing[0]
+		return first.First < c.First && first.Category != TeardownFailed && !first.Phase.afterTests() && !q.testsPassed()
+	}
+	return c.Phase.afterTests() && !q.testsPassed()
 }
 
 func (q *inquiry) fromClue(c *Clue, reason string) *cause {

@@ -53,7 +53,14 @@ func newInquiry(f Findings) *inquiry {
 		}
 	}
 	slices.SortStableFunc(f.Clues, compareClues)
-	q := &inquiry{Findings: f, failedStep: firstFailedStep(f.Steps), dismissed: map[*Clue]string{}}
+	f.Suspects = slices.Clone(f.Suspects)
+	for i, s := range f.Suspects {
+		// A hint may come from a neighbouring line.
+		if s.Hint != nil && slices.Contains(f.Healthy, ErrorKey(s.Hint.Line)) {
+			f.Suspects[i].Hint = nil
+		}
+	}
+	q := &inquiry{Findings: f, failedStep: firstFailedStep(f), dismissed: map[*Clue]string{}}
 	for i := range q.Clues {
 		if c := &q.Clues[i]; c.Kind == Deadline && q.deadline == nil {
 			q.deadline = c
@@ -217,10 +224,12 @@ var phaseWords = map[Phase]string{
 	PhaseTest: "tests", PhaseDump: "log dump", PhaseDown: "teardown",
 }
 
-func firstFailedStep(steps []Step) *Step {
+func firstFailedStep(f Findings) *Step {
 	var first *Step
-	for i := range steps {
-		if s := &steps[i]; s.Failed && (first == nil || s.Phase.before(first.Phase) || first.Phase == "") {
+	for i := range f.Steps {
+		s := &f.Steps[i]
+		retried := s.Phase.before(PhaseTest) && s.Verdict != 0 && s.Verdict < f.Signs.TestsPassed && !f.Signs.JobFailed
+		if s.Failed && !retried && (first == nil || s.Phase.before(first.Phase) || first.Phase == "") {
 			first = s
 		}
 	}

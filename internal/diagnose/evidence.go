@@ -5,17 +5,21 @@ import (
 	"strings"
 )
 
-// suspects returns the ranked passages, those that a green run printed last.
+// suspects returns the ranked passages, the routine ones last.
 func (q *inquiry) suspects() []Suspect {
-	var fresh, usual []Suspect
-	for _, s := range q.Suspects {
-		if slices.Contains(q.Healthy, s.Key) {
-			usual = append(usual, s)
-		} else {
-			fresh = append(fresh, s)
-		}
-	}
-	return append(fresh, usual...)
+	routine := slices.DeleteFunc(slices.Clone(q.Suspects), func(s Suspect) bool { return !q.isRoutine(s) })
+	return append(q.freshSuspects(), routine...)
+}
+
+// freshSuspects returns the ranked passages that are not routine.
+func (q *inquiry) freshSuspects() []Suspect {
+	return slices.DeleteFunc(slices.Clone(q.Suspects), q.isRoutine)
+}
+
+// isRoutine reports whether a green run printed a passage too, or this run got past it.
+func (q *inquiry) isRoutine(s Suspect) bool {
+	return slices.Contains(q.Healthy, s.Key) ||
+		slices.ContainsFunc(q.Clues, func(c Clue) bool { return c.Recovered && (c.First == s.At || c.Last == s.At) })
 }
 
 const maxEvidence = 4

@@ -86,7 +86,11 @@ type Clue struct {
 	Generic bool
 	// Transient marks an error that tools often retry.
 	Transient bool
-	Evidence  Evidence
+	// Tolerated marks an error with which its tool says that it goes on.
+	Tolerated bool
+	// Staged marks an error from a server or a fake that a test may have set up itself.
+	Staged   bool
+	Evidence Evidence
 	// Line is the number of the line that matched, in Evidence's file.
 	Line int
 	// Message is the line that matched, without its time and source.
@@ -176,8 +180,8 @@ type Step struct {
 	Name           string
 	Phase          Phase
 	ClearsPrevious bool
-	// First is where the step begins. It is 0 for a step from JUnit.
-	First Position
+	// First is where the step begins, and Verdict where it is said to have failed. Both are 0 for a step from JUnit.
+	First, Verdict Position
 	// Finished says that the step is known to have ended, well or not.
 	Finished    bool
 	Failed      bool

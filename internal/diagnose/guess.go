@@ -5,7 +5,7 @@ import "fmt"
 // hintedSuspect returns the suspect whose wording says most, or nil. That is the
 // first, unless it only says what failed and an error near it says why.
 func (q *inquiry) hintedSuspect() *Suspect {
-	suspects := q.suspects()
+	suspects := q.freshSuspects()
 	if len(suspects) == 0 {
 		return nil
 	}
@@ -19,15 +19,33 @@ func (q *inquiry) hintedSuspect() *Suspect {
 			return &suspects[i]
 		}
 	}
-	if top.Hint == nil {
-		return nil
+	if top.Hint != nil {
+		return top
 	}
-	return top
+	// A reason that follows is often the runner's own summary, and no error by its looks.
+	for i, s := range suspects {
+		if s.At > top.At && s.At-top.At <= transientReach && s.Hint != nil && s.Hint.GivesReason() {
+			return &suspects[i]
+		}
+	}
+	return nil
 }
 
 // hinted answers with what the wording of the most suspicious lines suggests.
-func (q *inquiry) hinted() *cause {
-	s := q.hintedSuspect()
+func (q *inquiry) hinted() *cause { return q.fromHint(q.hintedSuspect()) }
+
+// reasonBefore returns the suspect that says more than a later clue does, or nil. A stray
+// symptom or a bare "X failed" is likely to follow from an earlier error that gives a reason.
+func (q *inquiry) reasonBefore(c *Clue) *Suspect {
+	weak := c.Kind == Symptom && c.Count < sustained || c.Generic && c.Transient && c.Category.IsInfrastructure()
+	if s := q.hintedSuspect(); weak && q.deadline == nil && s != nil && s.Strong && s.Hint.GivesReason() && s.At < c.First {
+		return s
+	}
+	return nil
+}
+
+// fromHint answers with what a suspect's wording suggests, unless something says more. The suspect may be nil.
+func (q *inquiry) fromHint(s *Suspect) *cause {
 	if s == nil || len(q.Failures) > 0 || q.Run.Result == Aborted || q.phaseOutranks(s.Hint) || s.commandOutranks() {
 		return nil
 	}

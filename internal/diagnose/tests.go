@@ -135,7 +135,8 @@ func (q *inquiry) excuse(t *FailedTest, failed int) *Clue {
 		}
 	}
 	for _, c := range q.standing {
-		if c.Category == CloudCapacity && !c.Transient && t.From <= c.Last && c.First <= t.To {
+		refused := c.Category == CloudCapacity || c.Category == Credentials && t.Way == ByWaiting && !c.Generic && !c.Tolerated
+		if refused && !c.Transient && !c.Staged && t.From <= c.Last && c.First <= t.To {
 			consider(c)
 		}
 		// A suite cannot start its cluster without what the job failed to get just before.
@@ -145,7 +146,7 @@ func (q *inquiry) excuse(t *FailedTest, failed int) *Clue {
 	}
 	// The cloud's word that it took a machine away may come long after the test noticed.
 	for i := range q.Clues {
-		if c := &q.Clues[i]; c.Kind == Cause && c.Category == EnvironmentLost && !c.Recovered && c.Last >= t.From && (t.Way == ByWaiting || t.wrapsSymptom()) {
+		if c := &q.Clues[i]; c.Kind == Cause && c.Category == EnvironmentLost && !c.Recovered && !c.Staged && c.Last >= t.From && (t.Way == ByWaiting || t.wrapsSymptom()) {
 			consider(c)
 		}
 	}
@@ -235,8 +236,9 @@ func (q *inquiry) fromTests(suspects, all []*FailedTest) *cause {
 		}
 	}
 	// What a test printed on its way to a bare timeout says more than the timeout.
-	for _, clue := range q.standing {
-		if lead.From <= clue.First && clue.First <= lead.To && !clue.Generic && len(c.evidence) < 2 {
+	for _, clue := range q.Clues {
+		own := lead.From <= clue.First && clue.First <= lead.To && (clue.Kind == Cause || clue.Kind == Symptom)
+		if own && !clue.Generic && !clue.Recovered && !slices.Contains(q.Healthy, clue.Key) && len(c.evidence) < 2 {
 			c.evidence = append(c.evidence, clue.Evidence)
 		}
 	}

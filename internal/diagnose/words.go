@@ -24,7 +24,7 @@ func sentence(text string) string {
 	if strings.HasPrefix(text, "the ") || strings.HasPrefix(text, "a ") {
 		text = strings.ToUpper(text[:1]) + text[1:]
 	}
-	if strings.HasSuffix(text, "…") {
+	if strings.HasSuffix(text, "…") || strings.HasSuffix(text, "?") || strings.HasSuffix(text, "!") {
 		return text
 	}
 	return text + "."

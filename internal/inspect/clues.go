@@ -9,6 +9,7 @@ import (
 	"github.com/scalewarden/scalewarden/internal/diagnose"
 	"github.com/scalewarden/scalewarden/internal/formats/logline"
 	"github.com/scalewarden/scalewarden/internal/formats/steps"
+	"github.com/scalewarden/scalewarden/internal/pattern"
 	"github.com/scalewarden/scalewarden/internal/signature"
 )
 
@@ -21,6 +22,9 @@ var clueKinds = map[signature.Role]diagnose.ClueKind{
 // unescape undoes the quoting of a message within a JSON or logfmt line.
 var unescape = strings.NewReplacer(`\"`, `"`, `\n`, " ", `\t`, " ")
 
+// tolerated matches a tool's word that it goes on in spite of an error.
+var tolerated = pattern.MustCompile(`(?i)will skip|\b(?:skipping|ignoring|ignored|continuing|proceeding|falling back|non-?fatal|best.effort)\b`)
+
 // clueOf returns the clue that one match makes, without its place and evidence.
 func (in *inspection) clueOf(m signature.Match) diagnose.Clue {
 	// The groups must not capture a part of a secret.
@@ -30,6 +34,7 @@ func (in *inspection) clueOf(m signature.Match) diagnose.Clue {
 	c := diagnose.Clue{
 		Source: s.ID, Kind: clueKinds[s.Role], Category: s.Category, Retest: s.Retest, Generic: s.Generic, Transient: s.Transient,
 		Summary: unescape.Replace(m.Summary()), Advice: m.Expand(s.Advice),
+		Tolerated: tolerated.MatchString(message), Staged: testsOwn.MatchString(message),
 		Message: message, Key: diagnose.ErrorKey(message), Count: 1,
 		SourceFile: captures["file"], Limit: parseLimit(captures["limit"]),
 	}

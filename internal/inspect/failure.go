@@ -62,7 +62,7 @@ func (in *inspection) failedTest(f failure) diagnose.FailedTest {
 			in.found.Clues = append(in.found.Clues, c)
 		case c.Source == "go-crash" && t.Way != diagnose.ByInterruption:
 			t.Way = diagnose.ByCrashing
-		case c.Category.IsCodeFault(), !quotesValues && !f.instant && (c.Kind == diagnose.Symptom || !testsOwn.MatchString(c.Message)):
+		case c.Category.IsCodeFault(), !quotesValues && !f.instant && (c.Kind == diagnose.Symptom || !c.Staged):
 			t.Wrapped = append(t.Wrapped, c)
 		}
 	}
@@ -78,7 +78,9 @@ func (in *inspection) failedTest(f failure) diagnose.FailedTest {
 func (in *inspection) addHookHint(t *diagnose.FailedTest) {
 	want := []diagnose.Category{diagnose.TeardownFailed}
 	if strings.Contains(t.Name, "BeforeSuite") {
-		want = []diagnose.Category{diagnose.ClusterSetup, diagnose.PoolUnavailable, diagnose.CloudCapacity, diagnose.Credentials, diagnose.DependencyFetch}
+		want = []diagnose.Category{
+			diagnose.ClusterSetup, diagnose.PoolUnavailable, diagnose.CloudCapacity, diagnose.Credentials, diagnose.DependencyFetch, diagnose.LeakedResources,
+		}
 	}
 	hint := in.hints.ofText(t.Gist)
 	if hint == nil || hint.Generic || !slices.Contains(want, hint.Category) || hint.GivesReason() && testsOwn.MatchString(t.Gist) {

@@ -60,7 +60,7 @@ var (
 	// retrying matches an error that its tool does not take for the end.
 	retrying = regexp.MustCompile(`(?i)\bwarn|retrying|will retry|ignor(?:ed|ing)|falling back`)
 	// complains matches a line that tells of trouble.
-	complains = regexp.MustCompile(`(?i)(?:^|[^\w/.-])(?:errors?|fail\w*|fatal|cannot|could not|unable)\b`)
+	complains = regexp.MustCompile(`(?i)(?:^|[^\w/.-])(?:errors?|fail\w*|fatal|cannot|could not|unable|denied|refused|exceeded|expired|killed|broken|closed)\b`)
 )
 
 // passageHint returns what a passage's wording suggests, or nil. A tool often
@@ -71,8 +71,15 @@ func (in *inspection) passageHint(e rank.Excerpt) *diagnose.Hint {
 	if i := slices.IndexFunc(e.Lines, func(l scan.Line) bool { return strings.HasPrefix(l.Text, "@@ -") }); i >= 0 && e.Lines[i].Number < focus.Number {
 		focus = e.Lines[i]
 	}
+	lines := e.Lines
+	for i, l := range e.Lines {
+		// What the run got past is no reason.
+		if l.Number < focus.Number && slices.ContainsFunc(in.set.Match(logline.Clip(l.Text)), isRecovery) {
+			lines = e.Lines[i+1:]
+		}
+	}
 	var best *diagnose.Hint
-	for _, l := range append([]scan.Line{focus}, e.Lines...) {
+	for _, l := range append([]scan.Line{focus}, lines...) {
 		text := logline.Clip(l.Text)
 		neighbour := l.Number != focus.Number
 		if neighbour && (echo.MatchString(text) || retrying.MatchString(text) || l.Number < focus.Number && !complains.MatchString(text)) {

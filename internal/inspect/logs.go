@@ -193,7 +193,8 @@ func (in *inspection) addLog(l *scannedLog) {
 func (in *inspection) loggedStep(l *scannedLog, s steps.Step) diagnose.Step {
 	step := diagnose.Step{
 		Name: in.quote.cut(s.Name, maxLineBytes), Phase: diagnose.Phase(s.Phase), ClearsPrevious: s.ClearsPrevious,
-		First: l.position(s.Line), Finished: s.Duration > 0, Failed: s.Failed, Interrupted: s.Interrupted,
+		First: l.position(s.Line), Verdict: l.position(s.Verdict.Number),
+		Finished: s.Duration > 0, Failed: s.Failed, Interrupted: s.Interrupted,
 	}
 	if s.Failed {
 		step.Evidence = in.quote.excerpt(l.source, logline.Lines{s.Verdict}, 0, "")
@@ -229,6 +230,10 @@ func (in *inspection) addSuspects(l *scannedLog) {
 		switch {
 		case slices.ContainsFunc(known, isRoutine):
 		case slices.ContainsFunc(known, isWrapper):
+			// A wrapper may pass the reason on.
+			if hint := in.hints.ofText(line); hint != nil && hint.GivesReason() && hint.Category.IsInfrastructure() {
+				suspect.Hint, hint.Line = hint, line
+			}
 			wrappers = append(wrappers, suspect)
 		default:
 			suspect.Strong, suspect.Hint = e.Score >= strongScore, in.passageHint(e)
@@ -245,8 +250,10 @@ func (in *inspection) addSuspects(l *scannedLog) {
 }
 
 func isRoutine(m signature.Match) bool {
-	return m.Signature.Role == signature.Noise || m.Signature.Role == signature.Recovery
+	return m.Signature.Role == signature.Noise || isRecovery(m)
 }
+
+func isRecovery(m signature.Match) bool { return m.Signature.Role == signature.Recovery }
 
 // isWrapper leaves out the line that announces a failed test, which is the start of its message.
 func isWrapper(m signature.Match) bool {

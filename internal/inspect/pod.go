@@ -58,12 +58,15 @@ func (in *inspection) addFailedInit(pod prowrecord.PodInfo) {
 		Source: prowrecord.PodInfoFile, Kind: diagnose.Recorded, Category: diagnose.CIPod, Generic: true, Message: evidence.Text, Evidence: evidence,
 		Summary: in.quote.cut(fmt.Sprintf("The job never started, because its init container %s failed", failed.Name), maxLineBytes),
 	}
-	// initupload fails on behalf of clonerefs.
-	if failed.Name == "clonerefs" || strings.Contains(text, "cloning the appropriate refs failed") {
+	// initupload fails on behalf of clonerefs. A clonerefs that could not start has tried no checkout.
+	if failed.Name == "clonerefs" && !slices.Contains(unstartedReasons, failed.Reason.Value) || strings.Contains(text, "cloning the appropriate refs failed") {
 		c.Category, c.Summary = diagnose.Checkout, "The repository could not be checked out"
 	}
 	in.found.Clues = append(in.found.Clues, c)
 }
+
+// unstartedReasons are why a container ended without having run its program.
+var unstartedReasons = []string{"StartError", "ContainerCannotRun", "ContainerStatusUnknown"}
 
 // stuckReasons are why a container waits when waiting longer will not help.
 var stuckReasons = []string{"ImagePullBackOff", "ErrImagePull", "InvalidImageName", "CreateContainerConfigError", "CreateContainerError"}

@@ -53,12 +53,12 @@ var cues = [kinds][]string{
 		`(?i)error:? (could not compile|aborting due to|build failed|test failed)`, `rake aborted!`, `^FAIL(\s+\S+\s+[\d.]+s)?$`,
 		`^\[ERROR\] *($|-> \[Help|\[Help|To see the|Re-run|For more|After correcting|Please refer| mvn )`,
 		`(?i)there (are|were) (test failures|failing tests)`, `InvocationError`, `CalledProcessError`, `: commands failed`,
-		`^Traceback \(most recent call last\)`, `\bcollect2: error`,
+		`^\*+ +\w+ TESTS? FAILED +\*+$`, `^!!! Error in \S+:\d+$`, `^Traceback \(most recent call last\)`, `\bcollect2: error`,
 	},
 	errorWord: {
 		`(?i)(^|[^\w/.-])(errors?|fail(s|ed|ure|ures|ing)?|fatal|exception|abort(ed|ing)?|crash(ed)?)($|[^\w/.=-]|\.( |$))`,
 		`(?i)\b(invalid|missing|unexpected(ly)?|illegal|undefined|unknown|unsupported|incorrect|conflict|broken|mismatch|timeout|violations?|duplicate|should|must)[ :]`,
-		`^@@ -\d+`, `^(---|\+\+\+) \S`, `^\s*\^[~^]*\s*$`,
+		`^@@ -\d+`, `^(---|\+\+\+) [^\s\[]`, `^\s*\^[~^]*\s*$`,
 	},
 	cleanTally: {`(?i)\b(0|no) (errors|failed|failures)\b`, `(?i)\b(failures|errors|failed)[:=] ?0\b`},
 	tally: {
@@ -67,10 +67,10 @@ var cues = [kinds][]string{
 	},
 	complaint: {
 		`(?i)\b(cannot|can't|can not|could not|couldn't|unable to|failed to|did not|does not|doesn't) \w`,
-		`(?i)\b(not found|no such|not defined|not allowed|not installed|timed out|denied|refused|unauthorized|forbidden)\b`,
+		`(?i)\b(not found|no such|not defined|not allowed|not installed|timed out|denied|refused|unauthorized|forbidden|broken pipe|connection reset|closed by remote host)\b`,
 		`(?i)^\W*(expected|actual|got|want(ed)?|received)\b.*\S`, `(?i)\bexpected\b.*\b(but|got|to (be|equal|eq|match))\b`,
 		`\b(ERROR|FAIL|FAILED|FAILURE|FATAL)\b`, `(?i)\bfailed(:| on | with | at | for |[.!]?$)`,
-		`^\s*\d+\) \S`, `^\* What went wrong`, `^(Failures|Failed tests|Tests in error|Failed examples|Offenses):`,
+		`(?i)\bplease (fix|ensure|make sure|run) `, `^\s*\d+\) \S`, `^\* What went wrong`, `^(Failures|Failed tests|Tests in error|Failed examples|Offenses):`,
 	},
 	located: {
 		`^\s*(\[\w+\] )?[\w./\\@-]+\.\w+:\d+(:\d+)?(: ?| )\S`, `^\s*[\w./\\@-]+\.\w+:\d+:\d+:$`, `(?i)\b(at|on) line \d+,? col(umn)? \d+`,
@@ -115,10 +115,11 @@ var cues = [kinds][]string{
 	},
 	quotedCommand: {`^The command "`},
 	command:       {`^\$ \S`, `^##\[group\]Run `},
-	commandPassed: {`^(The command .*)?" exited with 0\.$`},
+	commandPassed: {`^(The command .*)?" exited with 0\.$`, `^\*+ +End of information dump`},
 	commandFailed: {
 		`^(The command .*)?" (failed and )?exited with [1-9]\d*( during .*)?\.$`, `Process completed with exit code [1-9]`,
 		`^Exited with code( exit status)? [1-9]`, `^ERROR: Job failed: exit`,
+		`^\+ EXIT_VALUE=[1-9]`, `^\*+ +Start of information dump`,
 	},
 	bookkeeping: {`^travis_(time|fold):`, `^section_(start|end):`, `^##\[endgroup\]`, `^Done\. Your build exited`, `^Your build has been stopped`},
 }

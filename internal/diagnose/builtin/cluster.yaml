@@ -98,6 +98,7 @@
 # etcd's own tests provoke these errors on purpose, so they count only as Kubernetes passes them on.
 - id: etcd-leader-lost
   role: symptom
+  generic: true
   category: environment-lost
   match:
     - '(?:Error from server|Internal error occurred|\[FAILED\] |INFO: |FAIL: |Message: |\.go:\d+\] |(?:creation|updating|patching|deletion) error: ).*etcdserver: (?:leader changed|no leader|request timed out, possibly due to)'
@@ -275,7 +276,7 @@
 - id: sonobuoy-failed
   category: results-missing
   generic: true
-  match: ['Sonobuoy has failed', 'error attempting to run sonobuoy: ', 'e2e +complete +(?:unknown|failed +\d+ +Passed: +0, Failed: +0,)']
+  match: ['Sonobuoy has failed', 'error attempting to run sonobuoy: ', '^Status: unknown$', 'e2e +complete +(?:unknown|failed +\d+ +Passed: +0, Failed: +0,)']
   summary: Sonobuoy failed without reporting results
   examples:
     match:
@@ -288,8 +289,8 @@
 - id: sonobuoy-leftover
   category: leaked-resources
   transient: true
-  match: ['(?:ERRO\S+ |level=error msg=")namespace already exists']
-  summary: The namespace of an earlier Sonobuoy run is still in the cluster
+  match: ['(?:ERRO\S+ |level=error msg=")namespace already exists', 'error attempting to run sonobuoy: failed to create .* already exists']
+  summary: The objects of an earlier Sonobuoy run are still in the cluster
   advice: Run sonobuoy delete --wait first.
   examples:
     match: ['ERRO[0000] namespace already exists']

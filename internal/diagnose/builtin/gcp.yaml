@@ -6,6 +6,7 @@
     - 'Quota \W{1,2}(?P<quota>[A-Z][\w-]+)\W{1,2} exceeded'
     - 'Quota exceeded for (?:quota )?(?:metric|group|limit) \W{1,2}(?P<quota>[^''"\\]+)'
     - 'quota to satisfy request: resource \W{1,2}(?P<quota>\w+)'
+  unless: ['(?i)toomanyrequests: ']
   summary: The project has used up its GCP quota ${quota}
   advice: Look for leftovers that hold the quota, or for another run in the same project. If there are none, the project needs a higher quota.
   examples:

@@ -70,7 +70,7 @@
   generic: true
   transient: true
   match: ['(?P<detail>error (?:building complete spec|building tasks|reading cluster configuration|reading state store|running tasks).*)']
-  unless: ['deadline exceeded executing task']
+  unless: ['deadline exceeded executing task', 'error reading cluster configuration: Cluster\S* \S+ not found']
   summary: 'kops could not create the cluster: ${detail}'
   examples:
     match: ['Error: error building complete spec: failed to get bucket details for "s3://example-state"']

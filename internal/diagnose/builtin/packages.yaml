@@ -168,3 +168,11 @@
   examples:
     match: ['Status: Downloaded newer image for registry.example.com/app:v2']
     noMatch: ['v2: Pulling from app']
+
+- id: download-retried
+  role: recovery
+  category: dependency-fetch
+  match: ['^Warning: (?:Transient problem|Problem)\b.* Will retry in \d']
+  examples:
+    match: ['Warning: Transient problem: timeout Will retry in 2 seconds. 4 retries left.']
+    noMatch: ['curl: (28) Operation timed out after 30001 milliseconds']

@@ -122,6 +122,8 @@
     - '^signal: killed\s*$'
     - '(?:EXIT_VALUE=|wrapped process failed: exit status |Process completed with exit code )137'
     - 'Server terminated abruptly \(error code: 14'
+    - 'running \W(?P<process>go build)\W: signal: killed'
+  unless: [' Killed +timeout ']
   summary: 'A process of the job was killed, probably for want of memory: ${process}'
   advice: Compare the job's memory limit with what it uses. A change that needs much more memory can cause this too.
   examples:
@@ -205,7 +207,7 @@
 
 - id: command-timeout
   role: timeout
-  match: ['(?:EXIT_VALUE=|wrapped process failed: exit status |Process completed with exit code |\] Error )124\b']
+  match: ['(?:EXIT_VALUE=|wrapped process failed: exit status |Process completed with exit code |\] Error )124\b', 'line \d+: +\d+ Killed +timeout ']
   summary: script's own time limit
   examples:
     match: ['make: *** [Makefile:12: e2e] Error 124']

@@ -53,6 +53,7 @@
     - 'pulling image failed: '
     - 'failed to do request: (?:Head|Get) '
     - '\[ERROR ImagePull\]'
+    - 'Get "?https://\S+/v2/"?: (?:net/http|dial tcp|read tcp|context deadline)'
     - '/v2/\S+ (?:unexpected status code|UNAVAILABLE: )'
   unless: ['[/"](?:invalid|non-?exist|does-?not-?exist|no-?such)|:(?:404|invalid|non-?exist\w*|does-?not-?exist)\\?"']
   summary: The image[[ ${image}]] could not be pulled

@@ -33,7 +33,7 @@ type Log struct {
 func (*Log) Triggers() []string {
 	return []string{
 		": Running: ", "' finished in ", // kubetest
-		"⚙️ ", " deployer starting ", "dumplogs.go:", " down.go:", "Running ginkgo test as ", // kubetest2
+		"⚙️ ", " deployer starting ", "dumplogs.go:", " down.go:", "kops create cluster ", "Running ginkgo test as ", // kubetest2
 		"Cleaning up any leaked resources", "acquiring from Boskos", "releasing boskos resource",
 		"Running step ", "Running multi-stage ", " succeeded after ", " failed after ", "Acquiring leases for ", // ci-operator
 		`Creating cluster "`, `Deleting cluster "`, "Exporting logs for cluster ", // kind
@@ -62,6 +62,7 @@ var commands = []*regexp.Regexp{
 	regexp.MustCompile(`local\.go:\d+\] ⚙️ (.+)`),
 	regexp.MustCompile(`dumplogs\.go:\d+\] (.+)`),
 	regexp.MustCompile(` down\.go:\d+\] (.+)`),
+	regexp.MustCompile(` up\.go:\d+\] (\S*kops create cluster .+)`),
 }
 
 func command(text string) (string, bool) {

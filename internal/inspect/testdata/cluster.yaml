@@ -263,3 +263,45 @@
     2025/03/01 05:01:00 main.go:319: Something went wrong: encountered 1 errors: [error during ./run-e2e.sh cluster-loader2: exit status 1]
   summary: stopped answering
   confidence: low
+
+- name: kops creates its cluster after it has deleted the last one
+  category: cloud-capacity
+  log: |
+    I0301 05:35:01.111424   1 down.go:62] /tmp/kops delete cluster --name e2e.example.com --yes
+    I0301 05:35:02.216997   1 up.go:233] /tmp/kops create cluster --name e2e.example.com --cloud aws
+    Error: api error VpcLimitExceeded: The maximum number of VPCs has been reached.
+    Error: exit status 1
+
+- name: a teardown that fails after the machine went away is not the cause
+  category: environment-lost
+  log: |
+    Will run 212 of 701 specs
+    ssh: connect to host 192.0.2.7 port 22: No route to host
+    Error: exit status 255
+    Error: down failed to release boskos resource: status 500 Internal Server Error, statusCode 500 releasing project-4
+
+- name: a set-up that passed in another region is green
+  category: passed
+  log: |
+    ERROR: (gcloud.container.clusters.create) Google Compute Engine does not have enough resources available to fulfill request: us-east1-b.
+    2025/03/01 02:07:00 main.go:314: Something went wrong: starting e2e cluster: error creating cluster: exit status 1
+    Trying us-west1
+    --- PASS: TestCart (21.40s)
+    ok  	example.com/shop/e2e	611.204s
+    + EXIT_VALUE=0
+
+- name: an error that its tool goes on from yields to one that it does not
+  category: cluster-setup
+  log: |
+    level=warning msg=will skip the check of quotas: User: arn:aws:iam::111122223333:user/ci is not authorized to perform: servicequotas:ListServiceQuotas
+    level=info msg=Creating infrastructure resources...
+    level=error msg=Bootstrap failed to complete: timed out
+    + EXIT_VALUE=1
+
+- name: the cloud's word that it had no room follows the wait that ran out
+  category: cloud-capacity
+  log: |
+    InstanceGroup	nodes-a	InstanceGroup "nodes-a" did not have enough nodes 188 vs 500
+    Error: validation failed: wait time exceeded during validation
+    "StatusMessage": "You have requested more vCPU capacity than your current vCPU limit of 384 allows"
+    + EXIT_VALUE=1

@@ -366,3 +366,40 @@
     go vet ./...
     vet: pkg/cart/cart_test.go:21:8: not enough arguments in call to New
     make: *** [vet] Error 2
+
+- name: a message from a helper's file follows a process's own output
+  category: test-failure
+  summary: the store never answered
+  log: |
+    === RUN   TestCart
+        setup.go:61: Creating the store
+    Handling connection for 38318
+        stream.go:305: E 14:02:11.558 controller-1 Reconcile error: the object has been modified
+        store.go:103: Failed to start: the store never answered
+    --- FAIL: TestCart (61.02s)
+    FAIL	example.com/shop/e2e	262.595s
+
+- name: what a spec's fake cloud returns does not excuse its wait
+  category: test-failure
+  log: |
+    INFO: the fake cloud returns InsufficientInstanceCapacity: We currently do not have sufficient m5.large capacity
+    ------------------------------
+    • [FAILED] [60.1 seconds]
+    Autoscaler [It] tries another zone
+    test/zones.go:14
+
+      [FAILED] Timed out after 60.000s.
+      Expected
+          <int>: 0
+      to equal
+          <int>: 1
+      In [It] at: test/zones.go:20 @ 03/01/25 01:13:04.155
+    ------------------------------
+
+- name: a linter's time limit does not hide a later compile error
+  category: build
+  log: |
+    level=error msg="Timeout exceeded: try increasing it by passing --timeout option"
+    # example.com/shop/cart
+    cart/cart.go:12:6: undefined: pear
+    make: *** [Makefile:12: verify] Error 1

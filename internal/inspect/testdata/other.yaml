@@ -146,3 +146,10 @@
   log: |
     make: *** [Makefile:3: clean] Error 1
     SUCCESS! -- 5 Passed | 0 Failed | 0 Pending | 0 Skipped
+
+- name: a clonerefs that could not start is the pod's fault
+  category: ci-pod
+  files:
+    podinfo.json: |
+      {"pod": {"status": {"phase": "Failed", "initContainerStatuses": [
+        {"name": "clonerefs", "state": {"terminated": {"exitCode": 128, "reason": "StartError", "message": "the sandbox is gone"}}}]}}}

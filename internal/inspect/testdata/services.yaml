@@ -245,3 +245,21 @@
   log: |
     ./hack/e2e.sh: line 9: LAB_API_TOKEN: unbound variable
     + EXIT_VALUE=1
+
+- name: a spec waits in vain while the cloud refuses its sign-in
+  category: credentials
+  retest: false
+  log: |
+    E0301 00:53:01.398685   1 controller.go:326] "Reconciler error" err="AADSTS7000215: Invalid client secret provided."
+    ------------------------------
+    • [FAILED] [1207.898 seconds]
+    Workload cluster [It] comes up
+    test/cluster.go:144
+
+      [FAILED] Timed out after 1200.000s.
+      Expected
+          <string>: Provisioning
+      to equal
+          <string>: Provisioned
+      In [It] at: test/cluster.go:144 @ 03/01/25 01:13:04.155
+    ------------------------------

@@ -255,3 +255,29 @@
     2 watchers are still open
     coverage: 71.0% of statements
     FAIL	example.com/store	4.118s
+
+- name: a wrapper passes the reason on
+  category: pool-unavailable
+  confidence: low
+  log: |
+    Running e2e-lab
+    error: could not run steps: step e2e-lab failed: no free host in the lab
+
+- name: what the run got past is no reason for the next error
+  category: unknown
+  log: |
+    Cannot connect to the Docker daemon at unix:///var/run/docker.sock. Is the docker daemon running?
+    Done setting up docker in docker.
+    ERROR: the widget has no handle
+    + EXIT_VALUE=1
+
+- name: the dump of state after a failure does not explain it
+  category: ci-pod
+  log: |
+    error running the compiler: signal: killed
+    ***         E2E TEST FAILED         ***
+    ***    Start of information dump    ***
+    Error from server (NotFound): namespaces "shop" not found
+    ***         E2E TEST FAILED         ***
+    ***     End of information dump     ***
+    + EXIT_VALUE=1

@@ -52,14 +52,22 @@
   match:
     - '(?i)out of memory|cannot allocate memory|too many open files|disk quota exceeded|resource temporarily unavailable'
     - '(?i)pod .{0,60}(?:was )?(?:evicted|preempted)|node was low on resource|exit (?:status|code):? 137|signal: killed|^Killed$'
-    - '(?i)docker: error response from daemon: (?:driver failed|oci runtime|failed to create)|failed to start daemon|exec format error'
     - '(?i)no space left|not enough (?:free )?(?:disk )?space|disk (?:is )?full|read-only file system|input/output error|inotify|ephemeral.storage'
-    - '(?i)docker daemon|docker\.sock|dockerd\b|(?:runner|agent|executor) .{0,40}(?:disconnected|offline|was lost|was removed|shut ?down)'
-    - 'error during connect: '
   summary: The job's own pod seems to have run out of something
   examples:
     match: ['fatal error: runtime: out of memory']
     noMatch: ['Allocating memory for 3 nodes']
+
+- id: hint-runtime
+  category: ci-pod
+  match:
+    - '(?i)docker: error response from daemon: (?:driver failed|oci runtime|failed to create)|failed to start daemon|exec format error'
+    - '(?i)docker daemon|docker\.sock|dockerd\b|(?:runner|agent|executor) .{0,40}(?:disconnected|offline|was lost|was removed|shut ?down)'
+    - 'error during connect: '
+  summary: What the job runs on seems to be broken
+  examples:
+    match: ['dial unix /var/run/docker.sock: connect: no such file or directory']
+    noMatch: ['docker run --rm tools']
 
 - id: hint-oom
   category: ci-pod
@@ -83,8 +91,8 @@
 - id: hint-lease
   category: pool-unavailable
   match:
-    - '(?i)boskos'
-    - '(?i)(?:acquir\w+|obtain|get|check ?out) (?:a |the )?(?:cloud |gcp |aws )?(?:lease|project from|account from)'
+    - '(?i)(?:^|[^\w-])boskos(?:$|[^-])'
+    - '(?i)(?:acquir\w+|obtain|get|needs?|check ?out) (?:a |the )?(?:cloud |gcp |aws )?(?:lease|project from|account from)'
     - '(?i)no (?:free|available) (?:project|account|cluster|host|resource)'
     - '(?i)\bpool\b.{0,40}(?:exhausted|is empty|has no (?:free|ready|available))'
     - '(?i)\ball .{0,30}(?:are|were) (?:in use|busy|leased|locked|reserved)'
@@ -95,7 +103,7 @@
   summary: The job seems to have got no lease
   examples:
     match: ['ERROR: could not obtain a lease within 30m', 'error: all 6 test rigs are in use']
-    noMatch: ['leaderelection.go:330] failed to acquire lease kube-system/kube-scheduler']
+    noMatch: ['leaderelection.go:330] failed to acquire lease kube-system/kube-scheduler', 'cannot list projects/e2e-boskos-12']
 
 - id: hint-capacity
   category: cloud-capacity
@@ -125,6 +133,7 @@
     - '(?i)authentication (?:failed|required|error)|(?:failed|unable) to (?:authenticate|log ?in)'
     - '(?i)(?:login|log in|sign.in|authorization|auth) (?:has )?(?:failed|required|error)|not logged in|incorrect user ?name|insufficient (?:permissions?|privileges|scopes?)'
     - '(?i)(?:service.account|credentials?|secrets?|\.ssh|creds)\S*\W{1,3}(?:no such file|does not exist|was not found|not found)|(?:could not|cannot|unable to|failed to) (?:find|load|read|get|obtain|refresh|retrieve) .{0,30}(?:credentials?|token|private key|key file)'
+    - '(?i)(?:failed|unable) to activate .{0,30}account|no (?:active )?accounts? (?:authorized|selected|found)|\b(?:gcloud auth|az|aws sso|docker) login\b.{0,3}(?: to |$)'
     - '(?i)account .{0,40}(?:suspended|disabled|locked|deactivated)|host key verification failed|load key .*invalid format'
   unless: ['User \S+ cannot \w+ resource']
   summary: The job's credentials seem to be missing or refused
@@ -136,8 +145,8 @@
   category: leaked-resources
   match:
     - '(?i)(?:cluster|network|instance|disk|bucket|vpc|stack|volume|group|role|firewall|address|template|zone|server|domain|machine|\bvm)\b.{0,120}(?:already exists?|already in use|is still (?:being )?delet)'
-    - '(?i)left ?over|(?:from|by) (?:a|an|the) (?:previous|earlier|prior) (?:run|job|build)|already ?exists\w*\W.*(?:409|conflict)|(?:409|conflict)\W.*already ?exists|name .{0,40}(?:already (?:used|taken|in use)|is not unique|must be unique)|uniqueness_error|overlaps with|because it is being terminated'
-  unless: ['Error from server']
+    - '(?i)left ?over|(?:from|by) (?:a|an|the) (?:previous|earlier|prior) (?:run|job|build)|already ?exists\w*\W.*(?:409|conflict)|(?:409|conflict)\W.*already ?exists|name .{0,40}(?:already (?:used|taken|in use)|is not unique|must be unique)|uniqueness_error|overlaps with|because it is being terminated|already exists and is older'
+  unless: ['Error from server', 'rejected event']
   summary: Something that an earlier run left seems to be in the way
   examples:
     match: ['error: a server named e2e-master already exists']
@@ -150,12 +159,12 @@
     - '(?i)download.{0,40}\s(?:failed|timed out|error)'
     - '(?i)could not resolve host|temporary failure (?:in name resolution|resolving)|hash sum mismatch|no_pubkey'
     - '^go(?: get| install)?: .*(?:dial tcp|handshake|connection reset|exit status 128|loading module)'
-    - 'during the fetch of repository'
+    - 'during the fetch of repository|no such package \W@'
     - '(?i)(?:checksum|sha256|digest|hash) (?:\w+ )?(?:mismatch|did not match|does not match|verification failed)|(?:image|manifest|chart|release|artifact|tarball|plugin) .{0,80}(?:not found|unknown|not available|does not exist)|package .{0,40}not available|errimagepull|imagepullbackoff'
     - '(?i)(?:mirror|registry|proxy|repository|download)\S* .{0,120}(?:timed out|timeout|connection re|unexpected eof|unreachable|unavailable|status\D{0,8}[45]\d\d)'
     - '(?i)(?:failed|unable|could ?n.?t) (?:to )?(?:install|resolve|retrieve) .{0,40}(?:dependenc|package|plugin|module|provider|toolchain)|name or service not known|getaddrinfo'
     - '^Connecting to .*failed: '
-  unless: ['Could not fetch resource', 'failed to generate asset', '127\.0\.0\.1|localhost|\.svc\b', '^go: downloading']
+  unless: ['\(gcloud\.\S+ Could not fetch', 'Could not fetch resource', 'failed to generate asset', '127\.0\.0\.1|localhost|\.svc\b', '^go: downloading']
   summary: A download seems to have failed
   examples:
     match: ['installer: unable to download the bundle', 'error: sha256 mismatch for tool.tar.gz']
@@ -175,7 +184,7 @@
   category: dependency-fetch
   generic: true
   match:
-    - '(?i)502 bad gateway|503 service unavailable|504 gateway time|no such host|unexpected http (?:response|status)|max retries exceeded with url|econnreset|etimedout|tls handshake timeout'
+    - '(?i)502:? bad gateway|503:? service unavailable|504:? gateway time|no such host|unexpected http (?:response|status)|max retries exceeded with url|econnreset|etimedout|tls handshake timeout'
     - '(?i)(?:\.tgz|\.tar|\.zip|\.yaml|\.json|\.txt|/releases|download|fetch).*404 not found'
   unless: ['127\.0\.0\.1|localhost|\.svc\b|Error from server', '(?i)\blinks?\b']
   summary: A server that the job depends on seems to have failed
@@ -188,6 +197,7 @@
   match:
     - '(?i)closed by remote host|client_loop: send disconnect|(?:instance|machine|host|\bvm|node) .{0,60}(?:was|has been) (?:deleted|terminated|preempted|shut ?down)'
     - '(?i)lost (?:the )?(?:connection|contact) (?:to|with)|(?:instance|machine|host|\bvm|node|cluster) .{0,60}(?:no longer (?:exists|reachable|respond)|disappeared|became unreachable|stopped responding|went away|was reclaimed)'
+    - '(?i)(?:peers|members|endpoints) are (?:not |un)(?:reachable|available|healthy)'
   summary: A machine seems to have gone away during the run
   examples:
     match: ['Connection to 192.0.2.7 closed by remote host.']
@@ -198,7 +208,7 @@
   match:
     - '(?i)(?:failed|unable|could ?n.?t|error|timed out) (?:to |while |waiting for )?(?:\w+ )?(?:delet|destroy|tear ?down|deprovision|clean ?up)'
     - '(?i)(?:teardown|destroy|deprovision|clean-?up)\w* (?:\w+ )?failed'
-    - '(?i)(?:deletion|deleting|destroying|uninstall) .{0,60}(?:failed|timed out)|delete_failed|cannot be deleted|stuck in terminating|(?:failed|unable|error) (?:to |while )?(?:dump|collect|gather)\w* .{0,20}(?:logs|artifacts)'
+    - '(?i)(?:deletion|deleting|destroying|uninstall) .{0,60}(?:failed|timed out)|delete_failed|cannot be deleted|stuck in terminating|resources (?:were )?leaked|(?:failed|unable|error) (?:to |while )?(?:dump|collect|gather|retriev)\w* .{0,20}(?:logs|artifacts)'
   summary: The teardown seems to have failed
   examples:
     match: ['Error: failed to destroy the environment']
@@ -233,7 +243,7 @@
 - id: hint-build-failed
   category: build
   generic: true
-  match: ['(?i)(?:build|link|codegen|code generation|type.?check|verif(?:y|ication)|formatting) (?:has )?(?:failed|error)']
+  match: ['(?i)(?:build|link|codegen|code generation|type.?check|verif(?:y|ication)|formatting) (?:has )?(?:failed|error)', '(?i)\berror (?:building|compiling) ']
   summary: The build or a check seems to have failed
   examples:
     match: ['Error: code generation failed']
