@@ -47,14 +47,11 @@ func TestRule02AReleasedJobHoldsItsSlotBeforeTheWatchShowsIt(t *testing.T) {
 		time.Sleep(time.Second)
 		newer := w.request(pr(2))
 		w.prow.Lag(true)
-		w.flush()
-		w.wantState(newer, prowapi.TriggeredState, realQueue)
-
-		// plank has not started the newer job, and would prefer the older one.
-		w.edit(pr(1), func(pull *github.PullRequest) { pull.Labels = []string{"ok"} })
-		if err := w.PullRequestChanged(pr(1)); err != nil {
-			w.Fatal(err)
-		}
+		// The older job passes its gate during the release, and plank would prefer it.
+		w.onRelease(func(serve func() error) error {
+			w.edit(pr(1), func(pull *github.PullRequest) { pull.Labels = []string{"ok"} })
+			return errors.Join(w.recheck(w.Context(), checkKey{job: older}), serve())
+		})
 		w.settle()
 		w.wantHeld(older, pool.Busy)
 		w.wantPods(newer)
@@ -131,6 +128,9 @@ func TestRule03AReleaseNeverUndoesAnAbort(t *testing.T) {
 		w.settle()
 		w.wantState(aborted, prowapi.AbortedState, holdQueue)
 		w.wantPods(next)
+		if w.opts.Cluster.Job(aborted).Marks.Release != nil {
+			w.Error("the aborted job was released")
+		}
 	})
 }
 
