@@ -3,19 +3,17 @@ package prow
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	prowapi "sigs.k8s.io/prow/pkg/apis/prowjobs/v1"
 
 	"github.com/scalewarden/scalewarden/config"
+	"github.com/scalewarden/scalewarden/internal/formats/prowrecord"
 	"github.com/scalewarden/scalewarden/internal/ident"
 	"github.com/scalewarden/scalewarden/internal/pool"
 )
 
 const (
-	// defaultTenant is the tenant of the jobs that a public Deck shows.
-	defaultTenant = "GlobalDefaultID"
 	// horizon and maxTicks bound how far a periodic's schedule is followed.
 	horizon  = 7 * 24 * time.Hour
 	maxTicks = 100
@@ -58,18 +56,11 @@ type Presubmit struct {
 
 // Hidden reports whether a public Deck would leave the job out.
 func (s *Settings) Hidden(j *Job) bool {
-	if d := j.Spec.ProwJobDefault; j.Spec.Hidden || d != nil && d.TenantID != "" && d.TenantID != defaultTenant {
+	if d := j.Spec.ProwJobDefault; j.Spec.Hidden || d != nil && prowrecord.IsPrivateTenant(d.TenantID) {
 		return true
 	}
-	return s.hiddenRepo(j.run.Repo) || slices.ContainsFunc(j.Spec.ExtraRefs, func(refs prowapi.Refs) bool {
-		return s.hiddenRepo(ident.Repo{Org: refs.Org, Name: refs.Repo})
-	})
-}
-
-func (s *Settings) hiddenRepo(repo ident.Repo) bool {
-	return slices.ContainsFunc(s.HiddenRepos, func(hidden string) bool {
-		org, name, whole := strings.Cut(hidden, "/")
-		return strings.EqualFold(org, repo.Org) && (!whole || strings.EqualFold(name, repo.Name))
+	return j.run.Repo.In(s.HiddenRepos) || slices.ContainsFunc(j.Spec.ExtraRefs, func(refs prowapi.Refs) bool {
+		return ident.Repo{Org: refs.Org, Name: refs.Repo}.In(s.HiddenRepos)
 	})
 }
 

@@ -19,8 +19,8 @@ type Job struct {
 	Context string
 	Queue   string
 	Cluster string
-	// Hidden says that the job's own config hides it from Deck. Deck also hides
-	// the jobs of repos in its hidden_repos, which this record does not show.
+	// Hidden says that the job's own config or its tenant hides it from a public Deck.
+	// Deck also hides the jobs of repos in its hidden_repos, which this record does not show.
 	Hidden       bool
 	RerunCommand string
 
@@ -132,6 +132,9 @@ type rawJob struct {
 			Timeout     duration
 			GracePeriod duration `json:"grace_period"`
 		} `json:"decoration_config"`
+		Defaults struct {
+			Tenant string `json:"tenant_id"`
+		} `json:"prowjob_defaults"`
 	}
 	Status struct {
 		StartTime, PendingTime, CompletionTime lenient.Time
@@ -140,6 +143,9 @@ type rawJob struct {
 		BuildID                                string `json:"build_id"`
 	}
 }
+
+// IsPrivateTenant reports whether a public Deck leaves out the jobs of the tenant with this ID.
+func IsPrivateTenant(id string) bool { return id != "" && id != "GlobalDefaultID" }
 
 // ReadJob reads prowjob.json. A damaged record may have lost its hidden field,
 // so a caller that guards hidden jobs must not trust Hidden after an error.
@@ -155,7 +161,7 @@ func ReadJob(r io.Reader) (Job, error) {
 		Context:      spec.Context,
 		Queue:        spec.Queue,
 		Cluster:      spec.Cluster,
-		Hidden:       spec.Hidden,
+		Hidden:       spec.Hidden || IsPrivateTenant(spec.Defaults.Tenant),
 		RerunCommand: spec.RerunCommand,
 		Refs:         spec.Refs,
 		ExtraRefs:    spec.ExtraRefs,

@@ -144,3 +144,12 @@ func FuzzRecords(f *testing.F) {
 		}
 	})
 }
+
+func TestAnotherTenantsJobIsHidden(t *testing.T) {
+	for tenant, want := range map[string]bool{"": false, "GlobalDefaultID": false, "security": true} {
+		job, err := ReadJob(strings.NewReader(`{"spec": {"prowjob_defaults": {"tenant_id": "` + tenant + `"}}}`))
+		if err != nil || job.Hidden != want {
+			t.Errorf("tenant %q: Hidden is %t with error %v, want %t", tenant, job.Hidden, err, want)
+		}
+	}
+}
