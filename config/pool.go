@@ -17,7 +17,8 @@ type Pool struct {
 	// HoldQueue is the plank queue, of capacity 0, that guarded jobs are born in.
 	HoldQueue string `yaml:"holdQueue"`
 	// Capacity is how many runs fit at once, for a bot that cannot read plank's
-	// config. The default is 1.
+	// config. The default is 1, but a pool with a BoskosType and no Queue is
+	// limited by Boskos alone.
 	Capacity int `yaml:"capacity"`
 	// CapacityStated tells a Capacity that the file gives from the default.
 	CapacityStated bool `yaml:"-"`
@@ -41,8 +42,8 @@ type Pool struct {
 	Admins Admins `yaml:"admins"`
 	// RequireLabel holds a job until its pull request has this label.
 	RequireLabel string `yaml:"requireLabel"`
-	// RequireTeam holds a job unless a member of this team wrote the pull request.
-	// With RequireLabel too, either is enough.
+	// RequireTeam holds a job unless a member of this team wrote the pull request
+	// or asked for the job by name. With RequireLabel too, either is enough.
 	RequireTeam Team `yaml:"requireTeam"`
 	// WaitForChecks holds a job until the pull request's other required jobs are green.
 	WaitForChecks bool `yaml:"waitForChecks"`
