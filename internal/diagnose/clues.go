@@ -45,6 +45,9 @@ func compareClues(a, b Clue) int {
 	return cmp.Or(cmp.Compare(a.First, b.First), cmp.Compare(rank(a), rank(b)))
 }
 
+// isStray reports whether a clue is a symptom that healthy runs show as well.
+func (c *Clue) isStray() bool { return c.Kind == Symptom && c.Count < sustained }
+
 // dismiss says why a clue from a log cannot be the cause, or returns "".
 func (q *inquiry) dismiss(c *Clue) string {
 	outage := c.Kind == Symptom && c.Count >= sustained
@@ -63,7 +66,9 @@ func (q *inquiry) dismiss(c *Clue) string {
 		return fmt.Sprintf("it came after the %s had failed", phaseWords[q.failedPhase()])
 	case q.failedPhase().afterTests() && c.Phase.before(PhaseDump):
 		return fmt.Sprintf("nothing failed until the %s", phaseWords[q.failedPhase()])
-	case c.Kind == Symptom && !outage && q.deadline != nil:
+	case c.Category == ResultsMissing && c.Phase.before(PhaseTest) && !q.testsPassed() && q.Signs.TestsStarted == 0:
+		return "the run never got to its tests"
+	case c.isStray() && q.deadline != nil:
 		return "it did not go on"
 	case c.Transient && c.Category.IsInfrastructure() && q.codeFaultAfter(c.Last) != "":
 		return "tools retry it, and what failed after it looks like a fault of the code"
@@ -183,6 +188,10 @@ func (q *inquiry) logged() *cause {
 			c.evidence = append(c.evidence, other.Evidence)
 		}
 	}
+	// What a reason was given for is the next thing to read.
+	if i := slices.IndexFunc(q.standing, func(other *Clue) bool { return other.Generic && other.Category == best.Category }); i >= 0 && len(c.evidence) < 2 && !best.Generic {
+		c.evidence = append(c.evidence, q.standing[i].Evidence)
+	}
 	switch {
 	case c.category == CIPod:
 	case best.ClearsPrevious && c.category == TeardownFailed:
@@ -292,7 +301,7 @@ func (q *inquiry) fromClue(c *Clue, reason string) *cause {
 		answer.signature = c.Source
 	}
 	switch {
-	case c.Kind == Symptom && c.Count < sustained, c.Category == Unknown, c.Generic && c.Transient:
+	case c.isStray(), c.Category == Unknown, c.Generic && c.Transient:
 		answer.confidence = Low
 	case c.Kind == Symptom && c.Count < unmistakable, c.Generic, c.Transient && c.Count < sustained:
 		answer.confidence = Medium

@@ -178,7 +178,7 @@ func (q *inquiry) recorded() *cause {
 			continue
 		}
 		// A pod is stopped after its timeout, and a record of that adds nothing.
-		if c.Generic && (q.deadline != nil || len(q.standing) > 0 && q.standing[0].Category != CIPod) {
+		if first, _ := q.firstStanding(); c.Generic && (q.deadline != nil || first != nil && first.Category != CIPod && !first.isStray()) {
 			continue
 		}
 		// A failed clone also fails one of the pod's containers, whose record says less.

@@ -37,7 +37,15 @@ func (q *inquiry) hinted() *cause { return q.fromHint(q.hintedSuspect()) }
 // reasonBefore returns the suspect that says more than a later clue does, or nil. A stray
 // symptom or a bare "X failed" is likely to follow from an earlier error that gives a reason.
 func (q *inquiry) reasonBefore(c *Clue) *Suspect {
-	weak := c.Kind == Symptom && c.Count < sustained || c.Generic && c.Transient && c.Category.IsInfrastructure()
+	if c.Category == ResultsMissing && q.Signs.TestsStarted == 0 && !q.reached(PhaseTest) {
+		// A run that failed before its tests is short of results as a matter of course.
+		for _, s := range q.freshSuspects() {
+			if s.At < c.First && s.Hint != nil && (s.Hint.Category.IsInfrastructure() || s.Hint.Category == Build) {
+				return &s
+			}
+		}
+	}
+	weak := c.isStray() || c.Generic && c.Transient && c.Category.IsInfrastructure()
 	if s := q.hintedSuspect(); weak && q.deadline == nil && s != nil && s.Strong && s.Hint.GivesReason() && s.At < c.First {
 		return s
 	}

@@ -53,7 +53,7 @@ var cues = [kinds][]string{
 		`(?i)error:? (could not compile|aborting due to|build failed|test failed)`, `rake aborted!`, `^FAIL(\s+\S+\s+[\d.]+s)?$`,
 		`^\[ERROR\] *($|-> \[Help|\[Help|To see the|Re-run|For more|After correcting|Please refer| mvn )`,
 		`(?i)there (are|were) (test failures|failing tests)`, `InvocationError`, `CalledProcessError`, `: commands failed`,
-		`^\*+ +\w+ TESTS? FAILED +\*+$`, `^!!! Error in \S+:\d+$`, `^Traceback \(most recent call last\)`, `\bcollect2: error`,
+		`^\*+ +\w+ TESTS? FAILED +\*+$`, `^Traceback \(most recent call last\)`, `\bcollect2: error`,
 	},
 	errorWord: {
 		`(?i)(^|[^\w/.-])(errors?|fail(s|ed|ure|ures|ing)?|fatal|exception|abort(ed|ing)?|crash(ed)?)($|[^\w/.=-]|\.( |$))`,
@@ -97,7 +97,7 @@ var cues = [kinds][]string{
 	diagnostic: {
 		`(?i)\S:\d+(:\d+)?:? *(fatal |syntax |parse )?error\b`, `(?i)\(\d+(,\d+)?\):? (fatal )?error\b`, `\berror [A-Z]{1,4}\d{3,5}:`, `^error\[\w+\]:`,
 		`(?i)^\[error\] \S+\.\w+:\[?\d+`, `^e: \S+: `, `^\s*\d+:\d+\s+error\s`, `^ERROR in \S`, `undefined reference to`, `^Undefined symbols`, `^CMake Error`,
-		`^(vet: )?\S+\.go:\d+:\d+: \S`, `^panic: `, `^fatal error: `, `' panicked at `, `Segmentation fault|\(core dumped\)`, `ERROR: \w+Sanitizer`, `^\S+: line \d+: +\d+ (Killed|Aborted)`,
+		`^(vet: )?\S+\.go:\d+:\d+: \S`, `(^|\] )panic: `, `^fatal error: `, `^WARNING: DATA RACE`, `' panicked at `, `Segmentation fault|\(core dumped\)`, `ERROR: \w+Sanitizer`, `^\S+: line \d+: +\d+ (Killed|Aborted)`,
 	},
 	killed: {
 		`^No output has been received in`, `^The job exceeded the maximum (time limit|log length)`, `^The log length has exceeded`,
@@ -119,7 +119,7 @@ var cues = [kinds][]string{
 	commandFailed: {
 		`^(The command .*)?" (failed and )?exited with [1-9]\d*( during .*)?\.$`, `Process completed with exit code [1-9]`,
 		`^Exited with code( exit status)? [1-9]`, `^ERROR: Job failed: exit`,
-		`^\+ EXIT_VALUE=[1-9]`, `^\*+ +Start of information dump`,
+		`^!!! Error in \S+:\d+$`, `^\+ EXIT_VALUE=[1-9]`, `^Build step .* marked build as failure`, `^\*+ +Start of information dump`,
 	},
 	bookkeeping: {`^travis_(time|fold):`, `^section_(start|end):`, `^##\[endgroup\]`, `^Done\. Your build exited`, `^Your build has been stopped`},
 }

@@ -8,8 +8,8 @@ import (
 )
 
 // readGoTests weighs go test's output by the results that follow it. What a test
-// printed on its way to passing is harmless. What a package prints between PASS
-// and FAIL is the complaint of a check that runs after its tests.
+// printed on its way to passing is harmless, short of a crash or a race. What a
+// package prints between PASS and FAIL is the complaint of a check that runs after its tests.
 func (l log) readGoTests(lines []scan.Line) {
 	const maxComplaint = 200
 	run, name, passed := 0, "", -1
@@ -21,7 +21,9 @@ func (l log) readGoTests(lines []scan.Line) {
 			run, name = i, strings.TrimSpace(strings.TrimPrefix(text, "=== RUN"))
 		case strings.HasPrefix(text, "--- PASS: ") && strings.HasPrefix(text[len("--- PASS: "):], name+" "):
 			for j := run; j < i; j++ {
-				l[j].kind, l[j].strength = max(l[j].kind, harmless), 0
+				if l[j].kind != diagnostic {
+					l[j].kind, l[j].strength = max(l[j].kind, harmless), 0
+				}
 			}
 			name = ""
 		case text == "PASS":
@@ -34,7 +36,7 @@ func (l log) readGoTests(lines []scan.Line) {
 				return e.isContent() && e.kind != wrapper && !strings.HasPrefix(e.shape, "coverage: ")
 			})
 			if first >= 0 && len(between) <= maxComplaint {
-				between[first].strength = max(between[first].strength, strength[failedTest])
+				between[first].strength = max(between[first].strength, strength[killed])
 			}
 			passed = -1
 		}

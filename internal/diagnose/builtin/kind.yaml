@@ -120,3 +120,13 @@
   examples:
     match: ['error: timed out waiting for the condition on deployments/manager']
     noMatch: ['deployment.apps/manager condition met']
+
+- id: kind-stage-failed
+  category: cluster-setup
+  generic: true
+  transient: true
+  match: ['✗ (?P<stage>Preparing nodes|Writing configuration|Starting control-plane|Installing CNI|Joining (?:worker|more control-plane) nodes)']
+  summary: 'kind could not create the cluster: it failed at "${stage}"'
+  examples:
+    match: [' ✗ Preparing nodes 📦']
+    noMatch: [' ✓ Preparing nodes 📦']

@@ -27,8 +27,8 @@
 
 - id: kubetest-leak-check
   category: teardown
-  match: ['Error: (?P<count>\d+) leaked resources']
-  summary: The run left ${count} cloud resources behind
+  match: ['Error: (?P<count>\d+) leaked resources', 'FAIL: Google Cloud Platform resources leaked while running tests']
+  summary: The run left[[ ${count}]] cloud resources behind
   advice: artifacts/gcp-resources-diff.txt lists them. A test that creates cloud resources has to delete them too.
   examples:
     match: ['Something went wrong: encountered 1 errors: [Error: 4 leaked resources']
@@ -172,3 +172,19 @@
   examples:
     match: ['scp: /var/log/cluster-autoscaler.log*: No such file or directory']
     noMatch: ['./log-dump.sh: line 74: detect-project: command not found']
+
+- id: kube-shell-test
+  category: test-failure
+  generic: true
+  match: ['^Error when running (?P<test>run_\w+)']
+  summary: The shell test ${test} failed
+  examples:
+    match: ['Error when running run_namespace_tests']
+    noMatch: ['+++ Running case: test-cmd.run_namespace_tests']
+
+- id: kube-shell-test-passed
+  role: recovery
+  match: ['^\+\+\+ exit code: 0$']
+  examples:
+    match: ['+++ exit code: 0']
+    noMatch: ['+++ exit code: 1']

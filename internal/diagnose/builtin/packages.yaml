@@ -48,7 +48,7 @@
   match:
     - '\bE: (?P<detail>Failed to fetch .+|Unable to fetch some archives|Unable to locate package \S+|The repository .+|Package \S+ has no installation candidate)'
     - '(?P<detail>Failed to (?:download metadata|synchronize cache) for repo \S+)'
-    - '(?P<detail>No more mirrors to try|All mirrors were tried|Cannot find a valid baseurl for repo)'
+    - '(?P<detail>No more mirrors to try|All mirrors were tried|Could not retrieve mirrorlist|Could not parse metalink|Cannot find a valid baseurl for repo)'
     - 'ERROR: \S+ (?P<detail>temporary error \(try again later\)|network error \(check Internet)'
     - '(?P<detail>Hash Sum mismatch|ERROR: unable to select packages|Error: Unable to find a match: .+|Error downloading packages|Curl error \(\d+\): .+)'
     - '\bE: (?P<detail>Version \S+ for \S+ was not found|Could not get lock \S+|Release file for \S+ is (?:expired|not valid yet))'

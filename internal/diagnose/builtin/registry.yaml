@@ -99,7 +99,9 @@
     - '(?P<detail>UNAUTHORIZED: (?:authentication required|access to the requested|You don.t have the needed).*)'
     - '/v2/\S+ (?P<detail>UNAUTHORIZED: \w.*)'
     - '(?P<detail>unauthorized: (?:authentication failed|personal access token|Invalid credentials|unauthorized to access))'
-    - '(?P<detail>Cannot perform an interactive login)'
+    - '(?P<detail>Cannot perform an interactive login|denied: Unable to access the repository)'
+    - 'failed to push .*(?P<detail>failed to fetch oauth token: .*\b40[13] \w+)'
+    - 'token auth attempt for registry.* (?P<detail>request failed with status: 40[13] \w+)'
     - '(?P<detail>login attempt to \S+ failed with status: 40[13])'
     - '(?P<detail>error getting credentials - err)'
   unless: ['pull access denied']

@@ -403,3 +403,20 @@
     # example.com/shop/cart
     cart/cart.go:12:6: undefined: pear
     make: *** [Makefile:12: verify] Error 1
+
+- name: an error that a later shell test expects does not excuse an earlier one
+  category: test-failure
+  summary: run_cart_tests
+  evidence: 'has not: 3 pears'
+  log: |
+    +++ Running case: test-cmd.run_cart_tests
+    FAIL!
+    message:2 pears
+    has not: 3 pears
+    +++ exit code: 1
+    Error when running run_cart_tests
+    +++ Running case: test-cmd.run_login_tests
+    error: You must be logged in to the server (Unauthorized)
+    Successful
+    +++ exit code: 0
+    make: *** [Makefile:302: test-cmd] Error 1

@@ -153,3 +153,11 @@
     podinfo.json: |
       {"pod": {"status": {"phase": "Failed", "initContainerStatuses": [
         {"name": "clonerefs", "state": {"terminated": {"exitCode": 128, "reason": "StartError", "message": "the sandbox is gone"}}}]}}}
+
+- name: a stray symptom does not outrank plank's word on the pod
+  category: ci-pod
+  log: |
+    ssh: connect to host 192.0.2.7 port 22: Connection refused
+    Starting tests on "node-1"
+  files:
+    prowjob.json: '{"status": {"state": "error", "description": "Pod got deleted unexpectedly"}}'

@@ -281,3 +281,11 @@
     ***         E2E TEST FAILED         ***
     ***     End of information dump     ***
     + EXIT_VALUE=1
+
+- name: results are missing because the run never got to its tests
+  category: credentials
+  log: |
+    + ./hack/push-images.sh
+    error: the API key has expired
+    Build step 'Execute shell' marked build as failure
+    ERROR: Step 'Publish JUnit test result report' failed: No test report files were found. Configuration error?

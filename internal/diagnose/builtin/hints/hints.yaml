@@ -91,7 +91,8 @@
 - id: hint-lease
   category: pool-unavailable
   match:
-    - '(?i)(?:^|[^\w-])boskos(?:$|[^-])'
+    - '(?i)(?:fail|error|fatal|unable|cannot|could ?n|timed out|timeout|\bno ).*[^\w-]boskos(?:$|[^-])'
+    - '(?i)(?:^|[^\w-])boskos[^-].*(?:fail|error|unable|cannot|could ?n|timed out|timeout|refused|not found)'
     - '(?i)(?:acquir\w+|obtain|get|needs?|check ?out) (?:a |the )?(?:cloud |gcp |aws )?(?:lease|project from|account from)'
     - '(?i)no (?:free|available) (?:project|account|cluster|host|resource)'
     - '(?i)\bpool\b.{0,40}(?:exhausted|is empty|has no (?:free|ready|available))'
@@ -99,11 +100,11 @@
     - '(?i)\blease\b.{0,60}(?:expired|lost|revoked|timed out)|(?:timed out|timeout|gave up) waiting for .{0,20}(?:lease|lock\b|reservation)|cluster ?claim'
     - '(?i)\bno \w+ (?:\w+ )?in (?:the )?pool'
     - '(?i)(?:unable|failed) to (?:find|acquire|reserve|claim) (?:a |an |any )?(?:free |available )?(?:resource|project|account|environment|testbed)\b'
-  unless: ['leaderelection', '(?i)(?:resource|connection|address|ip)[ _]pool']
+  unless: ['leaderelection', 'will acquire', '(?i)(?:resource|connection|address|ip)[ _]pool']
   summary: The job seems to have got no lease
   examples:
     match: ['ERROR: could not obtain a lease within 30m', 'error: all 6 test rigs are in use']
-    noMatch: ['leaderelection.go:330] failed to acquire lease kube-system/kube-scheduler', 'cannot list projects/e2e-boskos-12']
+    noMatch: ['leaderelection.go:330] failed to acquire lease kube-system/kube-scheduler', 'cannot list projects/e2e-boskos-12', 'using boskos']
 
 - id: hint-capacity
   category: cloud-capacity
@@ -208,7 +209,7 @@
   match:
     - '(?i)(?:failed|unable|could ?n.?t|error|timed out) (?:to |while |waiting for )?(?:\w+ )?(?:delet|destroy|tear ?down|deprovision|clean ?up)'
     - '(?i)(?:teardown|destroy|deprovision|clean-?up)\w* (?:\w+ )?failed'
-    - '(?i)(?:deletion|deleting|destroying|uninstall) .{0,60}(?:failed|timed out)|delete_failed|cannot be deleted|stuck in terminating|resources (?:were )?leaked|(?:failed|unable|error) (?:to |while )?(?:dump|collect|gather|retriev)\w* .{0,20}(?:logs|artifacts)'
+    - '(?i)(?:deletion|deleting|destroying|uninstall) .{0,60}(?:failed|timed out)|delete_failed|cannot be deleted|stuck in terminating|resources (?:were )?leaked|(?:failed|unable|error) (?:to |while )?(?:dump|collect|gather)\w* .{0,20}(?:logs|artifacts)'
   summary: The teardown seems to have failed
   examples:
     match: ['Error: failed to destroy the environment']
