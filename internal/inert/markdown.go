@@ -18,7 +18,7 @@ var (
 	// GitHub makes links of these in the rendered text, whatever was escaped:
 	// mentions, addresses, references to issues, and emoji. The last two are
 	// Prow's again, whose cat plugin takes a line of one word as a command.
-	autolink = lazy(`(?i)@[\w-]|#\d|\bgh-\d|:/|\bwww\.|\B:[\w+-]+:\B|<!--|^(?:no|grumpy)$`)
+	autolink = lazy(`(?i)@[\w-]|#\d|\bgh-\d|:/|\bwww\.|\B:[\w+-]+:\B|:[a-z][\w+-]*:|<!--|^(?:no|grumpy)$`)
 	// Text escapes no more than it must, since people read the source in mail.
 	inlineSyntax = lazy("[\\\\`*\\[\\]<|~$]|&#?\\w+;|\\b_+|_+\\b")
 	blockSyntax  = lazy(`^(?:[/#>+=:-]|\d+[.)](?: |$))`)
