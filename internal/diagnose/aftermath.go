@@ -107,9 +107,9 @@ func (q *inquiry) whyAbsent(a Absent, c *cause) string {
 		return "the job's pod did not run to its end"
 	case c.phase.before(PhaseTest) && (a.Phase != PhaseDump || !q.reached(PhaseDump)):
 		return fmt.Sprintf("the run ended in the %s", phaseWords[c.phase])
-	case a.Phase == PhaseDump && q.Signs.NoMaster && interrupted:
+	case a.Phase == PhaseDump && q.dumpFoundNoMaster() && interrupted:
 		return "the log dump ran after the time limit had fired, and could not find the control plane's machine"
-	case a.Phase == PhaseDump && q.Signs.NoMaster:
+	case a.Phase == PhaseDump && q.dumpFoundNoMaster():
 		return "the log dump could not find the control plane's machine"
 	case interrupted && q.deadline != nil, q.deadline != nil && q.deadline.Phase == a.Phase && a.Phase != "":
 		return fmt.Sprintf("the %s interrupted the %s", q.deadline.Summary, phaseWords[a.Phase])
@@ -123,4 +123,9 @@ func (q *inquiry) whyAbsent(a Absent, c *cause) string {
 		return "the run was aborted"
 	}
 	return ""
+}
+
+func (q *inquiry) dumpFoundNoMaster() bool {
+	at := q.Signs.NoMaster
+	return at > 0 && !cmp.Or(q.stepAt(at), &Step{}).ClearsPrevious
 }

@@ -100,12 +100,19 @@ func (q *inquiry) phaseAfter(c *Clue) *Step {
 // outage returns the run of symptoms that shows the cluster to be gone, or nil.
 func (q *inquiry) outage() *Clue {
 	for _, c := range q.standing {
-		if c.Kind == Symptom && c.Category == EnvironmentLost && (c.Count >= sustained || q.Signs.NoMaster && c.Phase == PhaseTest) &&
+		if c.Kind == Symptom && c.Category == EnvironmentLost && (c.Count >= sustained || c.Phase == PhaseTest && q.masterGoneAfter(c.Last)) &&
 			!c.Phase.afterTests() && !q.duringSetUp(c) && (!c.Generic || c.Count >= unmistakable) {
 			return c
 		}
 	}
 	return nil
+}
+
+// masterGoneAfter reports whether the control plane was missing when the run looked for
+// it after a position. It is missing, as it should be, for a teardown's second try too.
+func (q *inquiry) masterGoneAfter(p Position) bool {
+	at := q.Signs.NoMaster
+	return at > p && cmp.Or(q.stepAt(at), &Step{}).Phase != PhaseDown
 }
 
 // Outage returns the clue that shows a running job's environment to be lost

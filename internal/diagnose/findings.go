@@ -50,8 +50,8 @@ type Signs struct {
 	Began, Ended time.Time
 	// ReportsPassed is set when there are test reports, all read in full and without a failure.
 	ReportsPassed bool
-	// NoMaster is set when the log dump could not find the control plane.
-	NoMaster bool
+	// NoMaster is a tool's word that it could not find the control plane.
+	NoMaster Position
 }
 
 // ClueKind says how much a clue can explain.

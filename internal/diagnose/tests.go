@@ -116,7 +116,7 @@ func (q *inquiry) excuse(t *FailedTest, failed int) *Clue {
 		switch c := &t.Wrapped[i]; {
 		case c.Kind == Symptom:
 			// One refused connection can be a bug. The same in test after test is not.
-			if c.Category == EnvironmentLost && (failed >= sustained || !c.Generic && q.symptoms() >= 2 || q.podBrokeAfter(t)) {
+			if c.Category == EnvironmentLost && (failed >= sustained || !c.Generic && q.symptoms() >= 2 || q.podBrokeAfter(t) || t.To > 0 && q.masterGoneAfter(t.To)) {
 				consider(c)
 			}
 		case c.Kind != Cause, c.Transient && (c.Generic || c.Category == CIPod):
@@ -146,11 +146,18 @@ func (q *inquiry) excuse(t *FailedTest, failed int) *Clue {
 	}
 	// The cloud's word that it took a machine away may come long after the test noticed.
 	for i := range q.Clues {
-		if c := &q.Clues[i]; c.Kind == Cause && c.Category == EnvironmentLost && !c.Recovered && !c.Staged && c.Last >= t.From && (t.Way == ByWaiting || t.wrapsSymptom()) {
+		if c := &q.Clues[i]; c.Kind == Cause && c.Category == EnvironmentLost && !c.Recovered && !c.Staged && c.Last >= t.From && (t.Way == ByWaiting || t.wrapsSymptom() || q.symptomWithin(t)) {
 			consider(c)
 		}
 	}
 	return best
+}
+
+// symptomWithin reports whether a test's output tells of a cluster that does not answer.
+func (q *inquiry) symptomWithin(t *FailedTest) bool {
+	return slices.ContainsFunc(q.Clues, func(c Clue) bool {
+		return c.Kind == Symptom && c.Category == EnvironmentLost && t.From <= c.Last && c.First <= t.To
+	})
 }
 
 // podBrokeAfter reports whether the job's own pod, which holds a local cluster, showed trouble after a test.

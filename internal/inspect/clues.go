@@ -25,6 +25,9 @@ var unescape = strings.NewReplacer(`\"`, `"`, `\n`, " ", `\t`, " ")
 // tolerated matches a tool's word that it goes on in spite of an error.
 var tolerated = pattern.MustCompile(`(?i)will skip|\b(?:skipping|ignoring|ignored|continuing|proceeding|falling back|non-?fatal|best.effort)\b`)
 
+// retries matches a script's word that it tries again.
+var retries = pattern.MustCompile(`(?i)\b(?:retrying|will retry|trying again)\b`)
+
 // clueOf returns the clue that one match makes, without its place and evidence.
 func (in *inspection) clueOf(m signature.Match) diagnose.Clue {
 	// The groups must not capture a part of a secret.
@@ -126,6 +129,8 @@ func (in *inspection) burstClue(l *scannedLog, b *burst) diagnose.Clue {
 	c.First, c.Last, c.At = l.position(b.first), l.position(b.last), l.timeOf(b.stamped)
 	c.Line, c.Count, c.ErrorsAfter = b.first, b.count, l.errors-b.errorsAtFirst
 	c.ToFailure, c.Recovered = cmp.Or(b.failedAt, l.Lines)-b.last, b.recovered
+	// A retry that had failed would have printed the error again.
+	c.Tolerated = c.Tolerated || b.count == 1 && c.Transient && len(b.after) > 0 && retries.MatchString(b.after[0].Text)
 	lines, focus := b.passage()
 	c.Evidence = in.quote.excerpt(l.source, lines, focus, matched(b.samples[0].Match))
 	if c.Kind == diagnose.Cause && (c.Generic || c.Category == diagnose.Unknown) {

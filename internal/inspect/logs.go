@@ -183,7 +183,7 @@ func (in *inspection) addLog(l *scannedLog) {
 	signs.Exited = max(signs.Exited, l.position(l.exited))
 	signs.Progress = max(signs.Progress, l.position(l.progress))
 	signs.End = max(signs.End, l.position(l.Lines))
-	signs.NoMaster = signs.NoMaster || l.facts["dumpProblem"] != ""
+	signs.NoMaster = max(signs.NoMaster, l.position(l.lastLine["dumpProblem"]))
 	signs.Began = cmp.Or(signs.Began, l.firstTime(l.Head))
 	tail := slices.Clone(l.Tail[max(0, len(l.Tail)-scan.HeadLines):])
 	slices.Reverse(tail)

@@ -64,7 +64,8 @@
 - id: go-module-state
   category: build
   match:
-    - 'go: (?P<detail>updates to go\.(?:mod|sum) needed|inconsistent vendoring|errors parsing go\.mod|\S+ requires go >= [\d.]+)'
+    - 'go: (?P<detail>updates to go\.(?:mod|sum) needed|inconsistent vendoring|errors parsing go\.mod)'
+    - 'go: (?:\S+: )?(?P<detail>\S+ requires go >= [\d.]+)'
     - '(?P<detail>missing go\.sum entry)'
     - '(?P<detail>import cycle not allowed)'
     - '(?P<detail>module declares its path as: \S+)'

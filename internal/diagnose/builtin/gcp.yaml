@@ -108,6 +108,7 @@
   transient: true
   match:
     - 'do not currently have an active account selected'
+    - 'No account authorized through gcloud'
     - 'could not find default credentials'
     - 'Could not automatically determine credentials'
     - 'Your default credentials were not found'

@@ -161,7 +161,7 @@
 
 - id: log-dump-no-master
   role: fact
-  match: ['(?P<dumpProblem>Could not detect Kubernetes master node|Master not detected)']
+  match: ['(?P<dumpProblem>Could not detect Kubernetes master node|Master not detected)', '(?P<dumpProblem>/instances/\S+-master\W was not found)']
   examples:
     match: ['Master not detected. Is the cluster up?']
     noMatch: ["Trying to find master named 'e2e-master'"]

@@ -151,6 +151,7 @@
     - 'unable to read URL \W{1,2}(?P<url>https://[^\s"\\]+)'
     - '(?i:(?:failed|unable) to download|error downloading) .*?(?P<url>https://[^\s"\\]+)'
     - '(?P<url>https://[^\s"\\]+\.(?:txt|tgz|gz|zip|yaml|yml|sha256)) returned [45]\d\d\b'
+    - 'failed to fetch (?P<url>https://\S+) : (?:429|5\d\d) '
   unless: ['localhost', '127\.0\.0\.1', '\.svc\b', '/@v/']
   summary: ${url} could not be downloaded
   examples:

@@ -305,3 +305,33 @@
     Error: validation failed: wait time exceeded during validation
     "StatusMessage": "You have requested more vCPU capacity than your current vCPU limit of 384 allows"
     + EXIT_VALUE=1
+
+- name: a master that was missing before the run began confirms no outage
+  category: test-failure
+  log: |
+    Could not detect Kubernetes master node.
+    • Failure [150.004 seconds]
+    Pods
+    test/e2e/pods.go:660
+      starts a pod [It]
+      test/e2e/pods.go:520
+
+      Expected error:
+          Post https://192.0.2.7/api/v1/namespaces: dial tcp 192.0.2.7:443: i/o timeout
+      not to have occurred
+    ------------------------------
+
+- name: one that is missing afterwards does
+  category: environment-lost
+  log: |
+    • Failure [150.004 seconds]
+    Pods
+    test/e2e/pods.go:660
+      starts a pod [It]
+      test/e2e/pods.go:520
+
+      Expected error:
+          Post https://192.0.2.7/api/v1/namespaces: dial tcp 192.0.2.7:443: i/o timeout
+      not to have occurred
+    ------------------------------
+    Could not detect Kubernetes master node.

@@ -420,3 +420,12 @@
     Successful
     +++ exit code: 0
     make: *** [Makefile:302: test-cmd] Error 1
+
+- name: a download that failed once and was retried does not excuse a check
+  category: build
+  log: |
+    go: example.com/tool@v1.0.0: reading https://proxy.example.com/example.com/tool/@v/v1.0.0.mod: 502 Bad Gateway
+    retrying go mod download (1/3)
+    vendor/modules.txt differs
+    FAILED   verify-vendor.sh	346s
+    make: *** [Makefile:128: verify] Error 1
