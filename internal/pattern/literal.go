@@ -4,6 +4,7 @@ import (
 	"math"
 	"regexp/syntax"
 	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -197,7 +198,9 @@ func frequency(set []literal) float64 {
 	const bitsPerByte = 0.75 // Logs repeat themselves, so a further byte says little.
 	sum := 0.0
 	for _, l := range set {
-		sum += math.Exp2(-bitsPerByte * float64(len(l.text)))
+		// Logs are so full of URLs that the scheme says as little as one byte.
+		telling := strings.Replace(l.text, "https://", "/", 1)
+		sum += math.Exp2(-bitsPerByte * float64(len(telling)))
 	}
 	return sum
 }

@@ -9,7 +9,7 @@
     - 'The connection to the server (?P<host>[\w.-]+)(?::\d+)? was refused'
     - 'Unable to connect to the server: (?:dial tcp (?P<host>[\d.]+):)?'
     - 'http2: client connection lost'
-    - 'https://(?P<host>[\w.-]+|\[[\da-f:]+\])(?::\d+)?/api(?:s/|/v1/(?:namespaces|nodes|pods|services|endpoints|events|secrets|configmaps|persistentvol|replicationcon|serviceacc|resourcequ|limitranges|componentst)|s?[?":])\S* (?:dial tcp|net/http: (?:TLS handshake timeout|request canceled while)|read tcp|EOF|unexpected EOF|http2: server sent GOAWAY)'
+    - 'https://(?P<host>[\w.-]+|\[[\da-f:]+\])(?::\d+)?/api(?:s/|/v1/(?:namespaces|nodes|pods|services|endpoints|events|secrets|configmaps|persistentvol|replicationcon|serviceacc|resourcequ|limitranges|componentst)|s?[?":])\S*(?:: EOF| (?:dial tcp|net/http: (?:TLS handshake timeout|request canceled while)|read tcp|unexpected EOF|http2: server sent GOAWAY))'
     - 'https://(?P<host>[\d.]+|api[.-][\w.-]+|\[[\da-f:]+\])(?::6?443)?/(?:version|healthz|readyz|livez)\S* (?:dial tcp|net/http: TLS handshake timeout|read tcp|EOF|unexpected EOF)'
   unless:
     - 'webhook'
