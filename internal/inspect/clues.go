@@ -67,12 +67,12 @@ func parseLimit(text string) time.Duration {
 }
 
 // cluesIn returns the clues in a passage, such as a test's message, with one for each signature.
-func (in *inspection) cluesIn(src source, lines logline.Lines) []diagnose.Clue {
+func (in *inspection) cluesIn(src source, phase diagnose.Phase, lines logline.Lines) []diagnose.Clue {
 	var clues []diagnose.Clue
 	for i, line := range lines {
 		for _, m := range in.set.Match(line.Text) {
 			_, isClue := clueKinds[m.Signature.Role]
-			if !isClue || slices.ContainsFunc(clues, func(c diagnose.Clue) bool { return c.Source == m.Signature.ID }) {
+			if !isClue || !m.Signature.CountsIn(phase) || slices.ContainsFunc(clues, func(c diagnose.Clue) bool { return c.Source == m.Signature.ID }) {
 				continue
 			}
 			c := in.clueOf(m)
@@ -102,7 +102,7 @@ func (in *inspection) cluesOf(l *scannedLog) []diagnose.Clue {
 			}
 			// What the set-up has to delete is an earlier run's.
 			c.ClearsPrevious = c.ClearsPrevious || c.Phase == diagnose.PhaseUp && c.Category == diagnose.TeardownFailed && len(c.Resources) > 0
-			if only := b.samples[0].Signature.Phases; len(only) == 0 || c.Phase == "" || slices.Contains(only, c.Phase) {
+			if b.samples[0].Signature.CountsIn(c.Phase) {
 				clues = append(clues, c)
 			}
 		}

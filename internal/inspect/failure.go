@@ -55,7 +55,7 @@ func (in *inspection) failedTest(f failure) diagnose.FailedTest {
 	}
 	// An error far down in a message belongs to a dump of state, and is not what the test failed with.
 	opening := withoutDumps(f.message)
-	for _, c := range in.cluesIn(f.source, opening[:min(len(opening), maxOpeningLines)]) {
+	for _, c := range in.cluesIn(f.source, diagnose.PhaseTest, opening[:min(len(opening), maxOpeningLines)]) {
 		switch {
 		case c.Kind == diagnose.Deadline:
 			t.Way = diagnose.ByInterruption
@@ -196,7 +196,7 @@ func (in *inspection) addEvents(t *diagnose.FailedTest, f failure) {
 		own = append(own, logline.Line{Number: e.Line.Number, Text: in.quote.message(e.Line.Text)})
 	}
 	// Another pod's failed pull is not why this one is stuck, but a quota binds them all.
-	for _, c := range in.cluesIn(f.source, all) {
+	for _, c := range in.cluesIn(f.source, diagnose.PhaseTest, all) {
 		if c.Category == diagnose.CloudCapacity || !pod.Named || strings.Contains(c.Message, pod.Name) {
 			t.InEvents = append(t.InEvents, c)
 		}

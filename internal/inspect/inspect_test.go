@@ -160,6 +160,29 @@ func TestARepositorysSettings(t *testing.T) {
 	}
 }
 
+func TestASignatureCountsOnlyInItsPhases(t *testing.T) {
+	const line = "lab north is closed"
+	for name, c := range map[string]struct {
+		run   files
+		phase diagnose.Phase
+	}{
+		"a log": {files{"build-log.txt": "2026/01/05 10:00:10 process.go:153: Running: ./hack/e2e-internal/e2e-up.sh\n" + line + "\n"}, diagnose.PhaseUp},
+		"a step's error": {
+			files{"artifacts/junit_runner.xml": `<testsuite name="kubetest"><testcase classname="e2e.go" name="Up"><failure>` + line + `</failure></testcase></testsuite>`},
+			diagnose.PhaseUp,
+		},
+		"a test's message": {files{"build-log.txt": "--- FAIL: TestBoot (9.00s)\n    boot_test.go:9: " + line + "\n"}, diagnose.PhaseTest},
+	} {
+		for _, only := range []diagnose.Phase{diagnose.PhaseUp, diagnose.PhaseTest} {
+			own := signature.Signature{ID: "lab-down", Category: diagnose.PoolUnavailable, Match: []string{line}, Phases: []diagnose.Phase{only}, Summary: "The lab is closed"}
+			d := diagnoseFiles(t, c.run, Options{Signatures: []signature.Signature{own}})
+			if counted := d.Category == own.Category; counted != (only == c.phase) {
+				t.Errorf("%s in phase %s, with a signature for %s: got %s", name, c.phase, only, d.Category)
+			}
+		}
+	}
+}
+
 func TestSecretsAreRedactedEverywhere(t *testing.T) {
 	redactor, err := inert.NewRedactor(`lab-key-\w+`)
 	if err != nil {

@@ -161,7 +161,7 @@ func (in *inspection) addFailedClone(clone prowrecord.Clone) {
 		Summary:  fmt.Sprintf("%s/%s could not be checked out: %s", clone.Refs.Org, clone.Refs.Repo, in.quote.cut(clone.Error.Value, maxGistBytes)),
 		Evidence: in.quote.oneLine(src, clone.Command.Line, clone.Command.Value+": "+clone.Error.Value),
 	}
-	if known := in.cluesIn(src, output); len(known) > 0 {
+	if known := in.cluesIn(src, "", output); len(known) > 0 {
 		c = known[0]
 	} else if len(output) > 0 {
 		c.Evidence = in.quote.excerpt(src, output[max(0, len(output)-maxExcerptLines):], 0, "")

@@ -93,10 +93,11 @@ func (in *inspection) addReport(src source, report junit.Report) {
 
 // addStepClues searches a failed step's error, which a log would only repeat.
 func (in *inspection) addStepClues(src source, s steps.Step) {
-	for _, c := range in.cluesIn(src, s.Message) {
+	phase := diagnose.Phase(s.Phase)
+	for _, c := range in.cluesIn(src, phase, s.Message) {
 		if !slices.ContainsFunc(in.found.Clues, func(seen diagnose.Clue) bool { return seen.Source == c.Source }) {
 			in.lines++
-			c.First, c.Last, c.Phase = in.lines, in.lines, diagnose.Phase(s.Phase)
+			c.First, c.Last, c.Phase = in.lines, in.lines, phase
 			in.found.Clues = append(in.found.Clues, c)
 		}
 	}

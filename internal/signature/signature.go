@@ -4,6 +4,8 @@
 package signature
 
 import (
+	"slices"
+
 	"github.com/scalewarden/scalewarden/internal/diagnose"
 	"github.com/scalewarden/scalewarden/internal/strictyaml"
 )
@@ -34,6 +36,11 @@ type Signature struct {
 	Transient bool `yaml:"transient,omitempty" json:"transient,omitempty"`
 	// Examples are lines against which the signature is checked.
 	Examples Examples `yaml:"examples,omitempty" json:"examples,omitzero"`
+}
+
+// CountsIn reports whether a match counts in a phase. It does in one that is not known.
+func (s *Signature) CountsIn(phase diagnose.Phase) bool {
+	return len(s.Phases) == 0 || phase == "" || slices.Contains(s.Phases, phase)
 }
 
 // Examples are log lines that show what a signature is for.

@@ -429,3 +429,10 @@
     vendor/modules.txt differs
     FAILED   verify-vendor.sh	346s
     make: *** [Makefile:128: verify] Error 1
+
+- name: a module that needs a newer Go is no failed download
+  category: build
+  log: |
+    go: downloading example.com/tool v1.4.0
+    go: example.com/tool@v1.4.0: example.com/tool@v1.4.0 requires go >= 1.30.0 (running go 1.29.2; GOTOOLCHAIN=local)
+    make: *** [Makefile:40: tools] Error 1
