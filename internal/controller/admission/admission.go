@@ -92,6 +92,8 @@ type Controller struct {
 	checked  map[string]check     // By ProwJob.
 	told     map[string]string    // The digest of each ProwJob's last notice.
 	reported map[string]time.Time // When crier last recorded a report of each waiting ProwJob.
+	deleted  map[string]*prow.Job // ProwJobs that are gone, and whose notices are not.
+	overdue  map[string]bool      // ProwJobs whose hold expired, and whose abort was refused.
 	public   map[ident.Repo]visibility
 	stranded map[string]stranding // By ProwJob.
 	sequence int64                // Orders the checks.
@@ -110,6 +112,7 @@ func New(opts Options) *Controller {
 		opts: opts, born: opts.Now(), reports: rate.NewLimiter(rate.Every(reportInterval), reportBurst), reloaded: make(chan struct{}, 1),
 		states: map[string]*poolState{}, boards: map[string]*board{}, checked: map[string]check{},
 		told: map[string]string{}, reported: map[string]time.Time{}, public: map[ident.Repo]visibility{},
+		deleted: map[string]*prow.Job{}, overdue: map[string]bool{},
 	}
 	c.metrics = newMetrics(c)
 	// There are more workers than anyone has pools, so no pool waits for another.
@@ -251,6 +254,9 @@ func (c *Controller) jobChanged(before, after *prow.Job) {
 		}
 	}
 	if after == nil {
+		if inPool && before.Active() && c.mayHaveTold(before) {
+			c.withdraw(before)
+		}
 		c.forget(before.Name)
 		return
 	}
@@ -274,6 +280,7 @@ func (c *Controller) forget(job string) {
 	defer c.mu.Unlock()
 	delete(c.checked, job)
 	delete(c.told, job)
+	delete(c.overdue, job)
 }
 
 // heldIn returns the pool in whose hold queue a job waits.

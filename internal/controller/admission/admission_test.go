@@ -228,6 +228,19 @@ func TestObserveDelaysNoJobAndReportsContention(t *testing.T) {
 	})
 }
 
+func TestADeletedJobLeavesNoNotice(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		_, deleted, next := w.test(1), w.test(2), w.test(3)
+		w.wantText(w.comment(2), "is waiting")
+		w.prow.Delete(deleted)
+		w.pass(time.Second)
+		w.wantLine(next)
+		if got := w.comment(2); got != "" {
+			w.Errorf("the comment is left: %s", got)
+		}
+	})
+}
+
 func TestNoSettingStrandsAJobUnnoticed(t *testing.T) {
 	t.Run("dry run", func(t *testing.T) {
 		inWorld(t, "", func(w *world) {
@@ -258,6 +271,16 @@ func TestNoSettingStrandsAJobUnnoticed(t *testing.T) {
 			w.pass(time.Second)
 			w.wantHeld(next, pool.Refused)
 			w.wantGauge(2, "stranded_jobs", holdQueue, "refused")
+		})
+	})
+	t.Run("an expired hold that may not be aborted", func(t *testing.T) {
+		inWorld(t, "maxHold: 1h", func(w *world) {
+			_, expired := w.test(1), w.test(2)
+			w.refusePatches()
+			w.pass(2 * time.Hour)
+			w.pass(time.Minute)
+			w.wantState(expired, prowapi.TriggeredState, holdQueue)
+			w.wantGauge(1, "stranded_jobs", holdQueue, "refused")
 		})
 	})
 	t.Run("a hold queue of no pool", func(t *testing.T) {

@@ -84,7 +84,13 @@ func (c *Controller) expire(ctx context.Context, expired pool.Job) error {
 	if j.Spec.Report && !c.reports.AllowN(c.opts.Now(), 1) {
 		return errNoBudget
 	}
-	return c.abort(ctx, j, "Aborted: the hold expired before the job had its turn.", prow.Abort{Cause: prow.Expired})
+	err := c.abort(ctx, j, "Aborted: the hold expired before the job had its turn.", prow.Abort{Cause: prow.Expired})
+	if errors.Is(err, prow.ErrRefused) {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.overdue[j.Name] = true
+	}
+	return err
 }
 
 // keepPlace records an inherited place, before sinker removes the job it is from.

@@ -122,6 +122,12 @@ func (c *Controller) findStranded() {
 	c.stranded = stranded
 }
 
+func (c *Controller) isOverdue(j *prow.Job) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.overdue[j.Name]
+}
+
 func (c *Controller) strandedBy(j *prow.Job) string {
 	if !j.Waiting() || j.Spec.JobQueueName == "" {
 		return ""
@@ -137,6 +143,8 @@ func (c *Controller) strandedBy(j *prow.Job) string {
 		return "no-pool"
 	case c.opts.Cluster.DryRun():
 		return string(pool.DryRun)
+	case c.isOverdue(j):
+		return string(pool.Refused)
 	}
 	switch w, _ := c.boardOf(p.Name).wait(j.Name); w.Reason {
 	case pool.UnknownQueue, pool.Refused, pool.ClusterDown, pool.Unverified:

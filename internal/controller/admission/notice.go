@@ -124,6 +124,10 @@ func (c *Controller) tell(ctx context.Context, pr ident.Thread) error {
 			entries = append(entries, n.Entry)
 		}
 	}
+	deleted := c.deletedOf(pr)
+	for _, j := range deleted {
+		entries = append(entries, c.newNotice(j, config.Pool{}, "").Entry)
+	}
 	if len(entries) == 0 {
 		return nil
 	}
@@ -133,11 +137,38 @@ func (c *Controller) tell(ctx context.Context, pr ident.Thread) error {
 		return fmt.Errorf("tell %s about its held jobs: %w", pr, err)
 	}
 	c.setTold(entries, func(e ledger.Entry) string { return e.Digest })
+	c.withdrawn(deleted)
 	if slices.ContainsFunc(entries, func(e ledger.Entry) bool { return !e.Closed }) {
 		// What changed during the update was compared with what was told before it.
 		enqueue(c.notices, pr)
 	}
 	return nil
+}
+
+// withdraw has the notice removed of a job that was deleted before it ended.
+func (c *Controller) withdraw(j *prow.Job) {
+	if _, served := c.opts.Config().Served(j.Repo()); !served || !j.Spec.Report || j.Thread().IsZero() {
+		return
+	}
+	c.mu.Lock()
+	c.deleted[j.Name] = j
+	c.mu.Unlock()
+	enqueue(c.notices, j.Thread())
+}
+
+func (c *Controller) deletedOf(pr ident.Thread) []*prow.Job {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.DeleteFunc(slices.Collect(maps.Values(c.deleted)), func(j *prow.Job) bool { return j.Thread() != pr })
+}
+
+func (c *Controller) withdrawn(jobs []*prow.Job) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, j := range jobs {
+		delete(c.deleted, j.Name)
+		delete(c.told, j.Name)
+	}
 }
 
 func (c *Controller) setTold(entries []ledger.Entry, digest func(ledger.Entry) string) {
